@@ -1,0 +1,1 @@
+//! A coding-agent hook that stops commands which would destroy work.

@@ -1,0 +1,1 @@
+//! Events, verdicts, config and state shared by the Gatehouse hooks.

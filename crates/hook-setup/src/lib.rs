@@ -1,0 +1,1 @@
+//! The install, uninstall, doctor and log commands of the Gatehouse hooks.

@@ -1,0 +1,1 @@
+//! A coding-agent hook that holds edits until a reviewed plan is approved.

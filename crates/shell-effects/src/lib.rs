@@ -1,0 +1,17 @@
+//! Says what a shell command would do, without running it.
+//!
+//! Shell text becomes our own syntax tree, then resolved invocations, then typed effects. The
+//! crate touches no file, variable or process and holds no policy: it asks a [`Machine`] for
+//! facts, and leaves it to the caller to decide what an effect is worth.
+
+mod effect;
+mod machine;
+mod syntax;
+
+pub use effect::*;
+pub use machine::{FileKind, Machine};
+
+/// The most shell text that is analysed, in bytes.
+pub const MAX_TEXT: usize = 2 << 20;
+/// How deeply substitutions, compound commands, wrappers and scripts may nest.
+pub const MAX_NESTING: usize = 32;

@@ -1,0 +1,1 @@
+//! A coding-agent hook that keeps the agent working until the checks pass.

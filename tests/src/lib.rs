@@ -1,0 +1,1 @@
+//! Scratch projects for black-box tests of the built hooks.

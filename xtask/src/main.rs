@@ -1,0 +1,3 @@
+//! Builds, installs, packages and measures the hooks.
+
+fn main() {}
