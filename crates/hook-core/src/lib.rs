@@ -1,1 +1,34 @@
-//! Events, verdicts, config and state shared by the Gatehouse hooks.
+//! What the four Gatehouse hooks share.
+//!
+//! Every call takes one way through [`run`]: stdin, a typed [`Event`], the config, one hook's
+//! policy, a typed [`Verdict`], then the reply and the log. This crate knows no shell syntax and
+//! no hook's policy.
+
+pub mod config;
+mod context;
+pub mod event;
+pub mod files;
+pub mod gate;
+pub mod git;
+pub mod host;
+pub mod log;
+mod machine;
+mod name;
+pub mod patch;
+pub mod paths;
+pub mod process;
+mod project;
+pub mod protect;
+mod runner;
+pub mod state;
+pub mod text;
+pub mod trigger;
+mod verdict;
+
+pub use context::Context;
+pub use event::Event;
+pub use machine::ThisMachine;
+pub use name::HookName;
+pub use project::Project;
+pub use runner::{Hook, MAX_PAYLOAD, run};
+pub use verdict::{Decision, Objection, Verdict};

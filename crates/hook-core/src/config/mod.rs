@@ -1,0 +1,276 @@
+//! The layered config: the user's file, the project's, then the local one. The later wins key by key.
+
+mod edit;
+
+use std::fmt;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+pub use edit::{EditError, Editor};
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, ValueDeserializer};
+
+use crate::host::Host;
+use crate::{HookName, Project, files, text};
+
+pub const FILE_NAME: &str = "gatehouse.toml";
+/// Relative to the project, and meant to be committed.
+pub const PROJECT_FILE: &str = ".claude/gatehouse.toml";
+/// Relative to the project, and ignored by git.
+pub const LOCAL_FILE: &str = ".claude/gatehouse.local.toml";
+
+/// One hook's view of the config. What could not be read is left at its default, and reported.
+#[derive(Debug)]
+pub struct Loaded<T> {
+    /// The master switch and the section's own, together.
+    pub enabled: bool,
+    pub log: bool,
+    pub section: T,
+    pub problems: Vec<Problem>,
+}
+
+/// A file or a key that was ignored, and why.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub file: PathBuf,
+    pub line: Option<usize>,
+    pub message: String,
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.file.display())?;
+        if let Some(line) = self.line {
+            write!(f, ", line {line}")?;
+        }
+        write!(f, ": {}", self.message)
+    }
+}
+
+/// The config of every project.
+pub fn user_file() -> Option<PathBuf> {
+    Some(Host::Claude.user_folder()?.join(FILE_NAME))
+}
+
+/// The files that make up a project's config, weakest first.
+pub fn layers(project: &Project) -> Vec<PathBuf> {
+    let own = [PROJECT_FILE, LOCAL_FILE].map(|name| project.root().join(name));
+    user_file().filter(|file| *file != own[0]).into_iter().chain(own).collect()
+}
+
+/// Reads the switches and one hook's section. Other sections are not checked: their binaries may
+/// be of another version.
+pub fn load<T: DeserializeOwned + Default>(hook: HookName, project: &Project) -> Loaded<T> {
+    let (mut texts, mut unread) = (Vec::new(), Vec::new());
+    for file in layers(project) {
+        match files::read_text(&file) {
+            Ok(text) => texts.extend(text.map(|text| (file, text))),
+            Err(error) => unread.push(Problem {
+                file,
+                line: None,
+                message: format!("ignored: {}", error.source),
+            }),
+        }
+    }
+    let mut loaded =
+        from_texts(hook, texts.iter().map(|(file, text)| (file.as_path(), text.as_str())));
+    loaded.problems.append(&mut unread);
+    loaded
+}
+
+/// What is wrong with the switches and with one hook's section, in words.
+pub fn faults<T: DeserializeOwned + Default>(hook: HookName, project: &Project) -> Vec<String> {
+    load::<T>(hook, project).problems.iter().map(Problem::to_string).collect()
+}
+
+/// [`load`] for files that are already read, weakest first.
+pub fn from_texts<'a, T: DeserializeOwned + Default>(
+    hook: HookName,
+    texts: impl IntoIterator<Item = (&'a Path, &'a str)>,
+) -> Loaded<T> {
+    let mut merged =
+        Merged { master: true, enabled: !hook.is_opt_in(), log: true, section: DeTable::new() };
+    let mut problems = Vec::new();
+    for (file, text) in texts {
+        merged.add(hook, &mut Layer { file, text, problems: &mut problems }, |table| {
+            parse::<T>(table).map(drop)
+        });
+    }
+    // Each key has been read on its own, so together they cannot fail.
+    let section = parse(merged.section).unwrap_or_default();
+    Loaded { enabled: merged.master && merged.enabled, log: merged.log, section, problems }
+}
+
+fn parse<T: DeserializeOwned>(table: DeTable<'_>) -> Result<T, toml::de::Error> {
+    T::deserialize(ValueDeserializer::from(Spanned::new(0..0, DeValue::Table(table))))
+}
+
+struct Merged<'a> {
+    master: bool,
+    enabled: bool,
+    log: bool,
+    section: DeTable<'a>,
+}
+
+/// Checks that a section with just one key reads as the hook's type.
+type Check = fn(DeTable<'_>) -> Result<(), toml::de::Error>;
+
+impl<'a> Merged<'a> {
+    fn add(&mut self, hook: HookName, layer: &mut Layer<'a, '_>, check: Check) {
+        let document = match DeTable::parse(layer.text) {
+            Ok(document) => document.into_inner(),
+            Err(error) => return layer.report_syntax(&error),
+        };
+        for (key, value) in document {
+            match (key.get_ref().as_ref(), key.get_ref().parse::<HookName>()) {
+                ("enabled", _) => layer.read_switch("enabled", &value, &mut self.master),
+                ("log", _) => layer.read_switch("log", &value, &mut self.log),
+                (_, Ok(other)) if other != hook => {}
+                (name, Ok(_)) => match value.into_inner() {
+                    DeValue::Table(section) => self.add_section(hook, section, layer, check),
+                    _ => layer.report(key.span(), name, &format!("expected a [{hook}] section")),
+                },
+                (name, Err(hooks)) => {
+                    layer.report(
+                        key.span(),
+                        name,
+                        &format!("unknown key; the switches are enabled and log, and {hooks}"),
+                    );
+                }
+            }
+        }
+    }
+
+    /// Takes the keys one at a time, so that one mistake does not void the rest.
+    fn add_section(
+        &mut self,
+        hook: HookName,
+        section: DeTable<'a>,
+        layer: &mut Layer<'a, '_>,
+        check: Check,
+    ) {
+        for (key, value) in section {
+            let (name, span) = (format!("{hook}.{}", key.get_ref()), key.span());
+            if key.get_ref() == "enabled" {
+                layer.read_switch(&name, &value, &mut self.enabled);
+                continue;
+            }
+            let alone = DeTable::from_iter([(key, value)]);
+            match check(alone.clone()) {
+                Ok(()) => overlay(&mut self.section, alone),
+                Err(error) => layer.report(error.span().unwrap_or(span), &name, error.message()),
+            }
+        }
+    }
+}
+
+fn overlay<'a>(base: &mut DeTable<'a>, top: DeTable<'a>) {
+    for (key, value) in top {
+        let span = value.span();
+        match (base.get_mut(&key).map(Spanned::get_mut), value.into_inner()) {
+            (Some(DeValue::Table(below)), DeValue::Table(above)) => overlay(below, above),
+            (_, value) => _ = base.insert(key, Spanned::new(span, value)),
+        }
+    }
+}
+
+/// One file, and where its faults go.
+struct Layer<'a, 'p> {
+    file: &'a Path,
+    text: &'a str,
+    problems: &'p mut Vec<Problem>,
+}
+
+impl Layer<'_, '_> {
+    fn read_switch(&mut self, name: &str, value: &Spanned<DeValue<'_>>, switch: &mut bool) {
+        match value.get_ref().as_bool() {
+            Some(on) => *switch = on,
+            None => self.report(value.span(), name, "expected true or false, without quotes"),
+        }
+    }
+
+    fn report(&mut self, span: Range<usize>, key: &str, cause: &str) {
+        let message = format!("`{}` is ignored: {}", text::line(key, 80), text::line(cause, 400));
+        self.problems.push(Problem {
+            file: self.file.to_owned(),
+            line: Some(self.line_at(span.start)),
+            message,
+        });
+    }
+
+    fn report_syntax(&mut self, error: &toml::de::Error) {
+        let line = self.line_at(error.span().unwrap_or_default().start);
+        // The value may be a secret, and the key is enough to find the place.
+        let key = self
+            .text
+            .lines()
+            .nth(line - 1)
+            .and_then(|line| line.split('=').next())
+            .unwrap_or_default();
+        let (key, cause) = (text::line(key.trim(), 80), text::line(error.message(), 200));
+        let message = format!("the file is ignored, because it does not parse at `{key}`: {cause}");
+        self.problems.push(Problem { file: self.file.to_owned(), line: Some(line), message });
+    }
+
+    fn line_at(&self, offset: usize) -> usize {
+        self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    #[derive(Debug, Default, serde::Deserialize)]
+    #[serde(default, deny_unknown_fields)]
+    struct Section {
+        rules: BTreeMap<String, String>,
+        limit: u32,
+    }
+
+    fn load(texts: &[&str]) -> Loaded<Section> {
+        from_texts(HookName::BashGuard, texts.iter().map(|text| (Path::new("f.toml"), *text)))
+    }
+
+    #[test]
+    fn the_later_file_wins_key_by_key() {
+        let loaded = load(&[
+            "log = false\n[bash-guard]\nlimit = 1\nrules = { a = 'x', b = 'x' }",
+            "[bash-guard]\nenabled = false\n[bash-guard.rules]\nb = 'y'",
+        ]);
+        assert_eq!((loaded.enabled, loaded.log, loaded.section.limit), (false, false, 1));
+        assert_eq!(Vec::from_iter(loaded.section.rules.values()), ["x", "y"]);
+        assert_eq!(loaded.problems, []);
+    }
+
+    #[test]
+    fn a_mistyped_key_is_named_and_the_rest_holds() {
+        let loaded = load(&["[bash-guard]\nlimit = 2\nrulez = {}\n[stop-gate]\nanything = 1"]);
+        assert_eq!(loaded.section.limit, 2);
+        assert_eq!(
+            Vec::from_iter(loaded.problems.iter().map(Problem::to_string)),
+            [
+                "f.toml, line 3: `bash-guard.rulez` is ignored: unknown field `rulez`, expected `rules` or `limit`"
+            ]
+        );
+    }
+
+    #[test]
+    fn a_file_that_does_not_parse_leaves_protection_on() {
+        let loaded = load(&["enabled = false\n[bash-guard]\nlimit = \n"]);
+        assert!(loaded.enabled);
+        assert!(loaded.problems[0].to_string().starts_with(
+            "f.toml, line 3: the file is ignored, because it does not parse at `limit`"
+        ));
+    }
+
+    #[test]
+    fn a_mistyped_section_or_switch_is_reported() {
+        let loaded = load(&["enabled = 'no'\n[Bash_Guard]\n"]);
+        assert!(loaded.enabled);
+        assert_eq!(loaded.problems.len(), 2);
+    }
+}

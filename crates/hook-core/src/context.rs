@@ -1,0 +1,49 @@
+//! Where, and for which session, a hook or one of its commands is running.
+
+use std::path::PathBuf;
+
+use crate::host::Session;
+use crate::log::{self, Entry, Outcome};
+use crate::state::StateError;
+use crate::{HookName, Project, text};
+
+#[derive(Debug)]
+pub struct Context<'a> {
+    pub hook: HookName,
+    /// Owns the gate, the config and the state, wherever the agent has moved to since.
+    pub project: Project,
+    /// Picks the tree to inspect, check or snapshot.
+    pub cwd: PathBuf,
+    pub session: Session,
+    /// The config's `log` switch.
+    pub logging: bool,
+    /// The payload as it came, or nothing for a command.
+    pub payload: &'a str,
+}
+
+impl Context<'_> {
+    /// The same for two copies of a hook that the host started for one event, as it does when a
+    /// hook is installed in two scopes.
+    pub fn call_digest(&self) -> Option<String> {
+        self.session.id.as_ref().map(|_| text::short_digest(self.payload))
+    }
+
+    /// Adds a line to the decision log. The runner does so for every objection.
+    pub fn record(
+        &self,
+        outcome: Outcome,
+        rule: &str,
+        reason: &str,
+        subject: Option<&str>,
+    ) -> Result<(), StateError> {
+        if !self.logging {
+            return Ok(());
+        }
+        let entry = Entry {
+            session: self.session.id.clone(),
+            call: self.call_digest(),
+            ..Entry::new(self.hook, outcome, rule, reason, subject)
+        };
+        log::append(&self.project.state()?, &entry)
+    }
+}

@@ -1,0 +1,100 @@
+//! Every call to git goes through here: under a deadline, and with nothing of the user's set off.
+
+mod status;
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+pub use status::{Change, Entry, Ignored, Status};
+
+use crate::process::{self, ProcessError};
+use crate::text;
+
+/// Set when we run inside a git hook or alias, and they would point git at another repository.
+const INHERITED: [&str; 6] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+];
+
+#[derive(Clone, Debug)]
+pub struct Git {
+    root: PathBuf,
+    deadline: Instant,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum GitError {
+    #[error(transparent)]
+    Process(#[from] ProcessError),
+    #[error("git failed: {message}")]
+    Failed { code: Option<i32>, message: String },
+}
+
+/// The top of the work tree that holds `path`, found without starting git.
+pub fn work_tree(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|dir| dir.join(".git").exists())
+}
+
+impl Git {
+    /// The repository that holds `path`. All calls to it together get `budget`.
+    pub fn holding(path: &Path, budget: Duration) -> Option<Self> {
+        Some(Self { root: work_tree(path)?.to_owned(), deadline: Instant::now() + budget })
+    }
+
+    /// The top of the work tree, where git runs.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// What git prints on stdout.
+    pub fn run(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Vec<u8>, GitError> {
+        self.feed(self.command(args), &[])
+    }
+
+    /// [`Git::run`] for output that is one line of text.
+    pub fn line(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<String, GitError> {
+        Ok(text::decode(&self.run(args)?).trim_end().to_owned())
+    }
+
+    /// A command for [`Git::feed`], for callers that must add to its environment.
+    pub fn command(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Command {
+        let mut command = Command::new("git");
+        // Without these, a mere question runs the user's monitor and hooks, and rewrites the index.
+        command.args([
+            "--no-optional-locks",
+            "-c",
+            "core.fsmonitor=false",
+            "-c",
+            "core.hooksPath=/dev/null",
+        ]);
+        command
+            .args(args)
+            .current_dir(&self.root)
+            .env("GIT_TERMINAL_PROMPT", "0")
+            .env("LC_ALL", "C");
+        for name in INHERITED {
+            command.env_remove(name);
+        }
+        command
+    }
+
+    /// Runs `command` on `input`, and returns its stdout.
+    pub fn feed(&self, command: Command, input: &[u8]) -> Result<Vec<u8>, GitError> {
+        let output = process::capture(
+            command,
+            input,
+            self.deadline.saturating_duration_since(Instant::now()),
+        )?;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        let message = text::line(text::decode(&output.stderr).trim(), 300);
+        Err(GitError::Failed { code: output.status.code(), message })
+    }
+}

@@ -1,0 +1,104 @@
+//! Codex CLI. It borrows Claude Code's events and replies, but edits through `apply_patch`.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::wire::{self, CommandInput, Payload, PayloadError, tool_event};
+use super::{Adapter, Reply, claude};
+use crate::event::{Edit, Extent, ToolAction};
+use crate::patch::{self, FilePatch, Operation};
+use crate::trigger::{Location, Moment, ToolKind, Trigger};
+use crate::{Event, Verdict, text};
+
+pub(super) const ADAPTER: Adapter = Adapter {
+    name: "codex",
+    title: "Codex CLI",
+    folder: ".codex",
+    folder_variable: Some("CODEX_HOME"),
+    settings: "hooks.json",
+    local_settings: None,
+    switches: &["config.toml"],
+    system_settings: &["/etc/codex/config.toml", "/etc/codex/requirements.toml"],
+    project_variable: None,
+    activation: Some(
+        "Codex CLI silently skips hooks that you have not reviewed: start it here, type /hooks, and trust them.",
+    ),
+    event_name: claude::event_name,
+    tool_names,
+    handler,
+    before_tool,
+    after_tool,
+    is_own_prompt: |_| false,
+    reply,
+};
+
+pub(super) fn sent(payload: &Payload) -> bool {
+    payload.turn_id.is_some() || payload.tool().is_ok_and(|name| name == "apply_patch")
+}
+
+fn tool_names(kind: ToolKind) -> &'static [&'static str] {
+    match kind {
+        ToolKind::Shell => &["Bash"],
+        ToolKind::Edit => &["apply_patch"],
+        ToolKind::Mcp => &["mcp__.*"],
+        _ => &[],
+    }
+}
+
+/// The host runs a shell line and names no project, so the line looks upward for the binary.
+fn handler(trigger: &Trigger, binary: Location) -> Value {
+    let command = match binary {
+        Location::Absolute(path) => text::shell_word(&path.to_string_lossy()).into_owned(),
+        Location::Project(path) | Location::Plugin(path) => {
+            let code = if trigger.moment == Moment::BeforeTool { 2 } else { 1 };
+            format!(
+                "d=$PWD; while [ -n \"$d\" ]; do [ -x \"$d/{path}\" ] && exec \"$d/{path}\"; d=${{d%/*}}; done; \
+                 echo '{path} is not installed' >&2; exit {code}"
+            )
+        }
+    };
+    json!({ "type": "command", "command": command, "timeout": trigger.timeout.as_secs() })
+}
+
+#[expect(clippy::ptr_arg, reason = "other adapters move the working directory")]
+fn before_tool(payload: &Payload, cwd: &mut PathBuf) -> Result<Event, PayloadError> {
+    Ok(match payload.tool()? {
+        "Bash" => tool_event("Bash", ToolAction::Shell(payload.input::<CommandInput>()?.command.0)),
+        "apply_patch" => {
+            let touched = |file: FilePatch| match file.operation {
+                Operation::Update { move_to, .. } => [Some(file.path), move_to],
+                Operation::Add | Operation::Delete => [Some(file.path), None],
+            };
+            let paths = read_patch(payload)?.into_iter().flat_map(touched).flatten();
+            tool_event("Edit", ToolAction::Files(paths.map(|path| cwd.join(path)).collect()))
+        }
+        name if name.starts_with("mcp__") => tool_event(name, ToolAction::Mcp),
+        name => tool_event(name, ToolAction::Other),
+    })
+}
+
+fn after_tool(payload: &Payload, cwd: &Path) -> Result<Event, PayloadError> {
+    if payload.tool()? != "apply_patch" {
+        return Ok(Event::Other);
+    }
+    let edit = |file: FilePatch| {
+        let (path, extent) = match file.operation {
+            Operation::Add => (file.path, Extent::NewFile),
+            Operation::Update { move_to, hunks } => {
+                (move_to.unwrap_or(file.path), Extent::Hunks(hunks))
+            }
+            Operation::Delete => return None,
+        };
+        Some(Edit { path: cwd.join(path), extent, original: None })
+    };
+    Ok(Event::Edited(read_patch(payload)?.into_iter().filter_map(edit).collect()))
+}
+
+fn read_patch(payload: &Payload) -> Result<Vec<FilePatch>, PayloadError> {
+    Ok(patch::parse(&payload.input::<CommandInput>()?.command)?)
+}
+
+fn reply(moment: Moment, verdict: Verdict) -> Reply {
+    claude::reply(moment, wire::without_ask(verdict))
+}

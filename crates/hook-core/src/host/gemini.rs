@@ -1,0 +1,151 @@
+//! Gemini CLI.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::wire::{self, FileInput, JsonReply, Payload, PayloadError, Text, tool_event};
+use super::{Adapter, Reply};
+use crate::event::{Edit, Extent, ToolAction};
+use crate::trigger::{Location, Moment, ToolKind, Trigger};
+use crate::{Decision, Event, Verdict, patch, text};
+
+/// The host submits a stop's reason as a prompt. This first line tells it from the user's.
+const FEEDBACK: &str = "Stop hook feedback:\n";
+
+pub(super) const ADAPTER: Adapter = Adapter {
+    name: "gemini",
+    title: "Gemini CLI",
+    folder: ".gemini",
+    folder_variable: None,
+    settings: "settings.json",
+    local_settings: None,
+    switches: &["trustedFolders.json"],
+    system_settings: &[
+        "/etc/gemini-cli/settings.json",
+        "/Library/Application Support/GeminiCli/settings.json",
+    ],
+    project_variable: Some("GEMINI_PROJECT_DIR"),
+    activation: Some("Gemini CLI runs a project's hooks only in a folder that you have trusted."),
+    event_name,
+    tool_names,
+    handler,
+    before_tool,
+    after_tool,
+    is_own_prompt: |prompt| prompt.contains(FEEDBACK),
+    reply,
+};
+
+pub(super) fn sent(payload: &Payload) -> bool {
+    match payload.hook_event_name.as_deref() {
+        Some("SessionStart") => payload.timestamp.is_some(),
+        name => wire::MOMENTS.into_iter().any(|moment| name == Some(event_name(moment))),
+    }
+}
+
+fn event_name(moment: Moment) -> &'static str {
+    match moment {
+        Moment::SessionStart => "SessionStart",
+        Moment::Prompt => "BeforeAgent",
+        Moment::BeforeTool => "BeforeTool",
+        Moment::AfterTool => "AfterTool",
+        Moment::Stop => "AfterAgent",
+    }
+}
+
+fn tool_names(kind: ToolKind) -> &'static [&'static str] {
+    match kind {
+        ToolKind::Shell => &["run_shell_command"],
+        ToolKind::Edit => &["write_file", "replace"],
+        ToolKind::Mcp => &["mcp_.*"],
+        _ => &[],
+    }
+}
+
+fn handler(trigger: &Trigger, binary: Location) -> Value {
+    let command = match binary {
+        Location::Absolute(path) => text::shell_word(&path.to_string_lossy()).into_owned(),
+        // The host puts the folder in itself, already quoted.
+        Location::Project(path) | Location::Plugin(path) => format!("$GEMINI_PROJECT_DIR/{path}"),
+    };
+    json!({ "type": "command", "command": command, "timeout": trigger.timeout.as_secs() * 1000 })
+}
+
+#[derive(Deserialize)]
+struct ShellInput {
+    command: Text,
+    dir_path: Option<Text>,
+}
+
+fn before_tool(payload: &Payload, cwd: &mut PathBuf) -> Result<Event, PayloadError> {
+    let file = || {
+        Ok::<_, PayloadError>(ToolAction::Files(vec![
+            cwd.join(&*payload.input::<FileInput>()?.file_path),
+        ]))
+    };
+    Ok(match payload.tool()? {
+        "write_file" => tool_event("Write", file()?),
+        "replace" => tool_event("Edit", file()?),
+        "run_shell_command" => {
+            let ShellInput { command, dir_path } = payload.input()?;
+            cwd.extend(dir_path.as_deref());
+            tool_event("Bash", ToolAction::Shell(command.0))
+        }
+        name => match name.strip_prefix("mcp_") {
+            Some(rest) => {
+                tool_event(&format!("mcp__{}", rest.trim_start_matches('_')), ToolAction::Mcp)
+            }
+            None => tool_event(name, ToolAction::Other),
+        },
+    })
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct EditResponse {
+    return_display: Display,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Display {
+    file_diff: Text,
+    original_content: Option<Text>,
+    #[serde(default)]
+    is_new_file: bool,
+}
+
+fn after_tool(payload: &Payload, cwd: &Path) -> Result<Event, PayloadError> {
+    if !matches!(payload.tool()?, "write_file" | "replace") {
+        return Ok(Event::Other);
+    }
+    let path = cwd.join(&*payload.input::<FileInput>()?.file_path);
+    // The event also follows an edit that failed, whose display is a message and not a diff.
+    let Some(EditResponse { return_display: display }) = payload.response() else {
+        return Ok(Event::Other);
+    };
+    let extent = if display.is_new_file {
+        Extent::NewFile
+    } else {
+        Extent::Lines(patch::unified_lines(&display.file_diff))
+    };
+    Ok(Event::Edited(vec![Edit {
+        path,
+        extent,
+        original: display.original_content.map(|text| text.0),
+    }]))
+}
+
+fn reply(moment: Moment, verdict: Verdict) -> Reply {
+    let verdict = wire::without_ask(verdict);
+    let mut json = JsonReply::telling(verdict.to_agent, verdict.to_user);
+    if let Decision::Deny(objection) = verdict.decision {
+        json.block(if moment == Moment::Stop {
+            format!("{FEEDBACK}{}", objection.reason)
+        } else {
+            objection.reason
+        });
+    }
+    json.finish(event_name(moment))
+}

@@ -1,0 +1,41 @@
+//! The machine's side of the analyser's trait.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use shell_effects::{FileKind, MAX_TEXT, Machine};
+
+use crate::{files, host, text};
+
+/// Answers the analyser's questions from this process's environment and the disk.
+#[derive(Debug)]
+pub struct ThisMachine;
+
+impl Machine for ThisMachine {
+    fn variable(&self, name: &str) -> Option<String> {
+        if host::is_hook_only_variable(name) { None } else { std::env::var(name).ok() }
+    }
+
+    fn kind(&self, path: &Path) -> Option<FileKind> {
+        Some(match fs::symlink_metadata(path).ok()?.file_type() {
+            kind if kind.is_file() => FileKind::File,
+            kind if kind.is_dir() => FileKind::Folder,
+            kind if kind.is_symlink() => FileKind::Symlink,
+            _ => FileKind::Special,
+        })
+    }
+
+    fn link(&self, path: &Path) -> Option<PathBuf> {
+        fs::read_link(path).ok()
+    }
+
+    fn list(&self, dir: &Path) -> Vec<String> {
+        let entries = fs::read_dir(dir).into_iter().flatten().flatten();
+        entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
+    }
+
+    fn text(&self, path: &Path) -> Option<String> {
+        // Room for a BOM, so that a file over the limit is still over it once decoded.
+        Some(text::decode(&files::read_up_to(path, MAX_TEXT + 4).ok()??).into_owned())
+    }
+}

@@ -1,0 +1,45 @@
+//! When a hook wants to be started, in terms that name no host.
+
+use std::path::Path;
+use std::time::Duration;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Trigger {
+    pub moment: Moment,
+    /// For the two tool moments. Narrow, so that reading works even when a binary is missing.
+    pub tools: &'static [ToolKind],
+    /// Longer than the hook's own deadline, so that the hook and not the host reports a hang.
+    pub timeout: Duration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    SessionStart,
+    Prompt,
+    BeforeTool,
+    AfterTool,
+    Stop,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ToolKind {
+    Shell,
+    PowerShell,
+    Edit,
+    Notebook,
+    Mcp,
+    /// Makes the host submit a prompt later.
+    Schedule,
+    ExitPlanMode,
+    ExitWorktree,
+}
+
+/// Where a registration finds its binary.
+#[derive(Clone, Copy, Debug)]
+pub enum Location<'a> {
+    /// Relative to the project, so that the registration can be committed.
+    Project(&'a str),
+    /// Relative to the plugin folder that holds the registration.
+    Plugin(&'a str),
+    Absolute(&'a Path),
+}
