@@ -1,1 +1,10 @@
 //! Scratch projects for black-box tests of the built hooks.
+
+mod answer;
+mod binaries;
+pub mod payload;
+mod scratch;
+
+pub use answer::{Answer, Verdict};
+pub use binaries::binary;
+pub use scratch::Scratch;
