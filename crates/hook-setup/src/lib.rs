@@ -1,1 +1,7 @@
-//! The install, uninstall, doctor and log commands of the Gatehouse hooks.
+//! The command line that the four Gatehouse hooks share: `install`, `uninstall`, `doctor` and `log`.
+
+mod cli;
+mod spec;
+
+pub use cli::{Program, main};
+pub use spec::{Probe, Spec};

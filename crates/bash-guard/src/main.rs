@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    hook_setup::main::<bash_guard::BashGuard>()
+}

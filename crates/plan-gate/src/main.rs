@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    hook_setup::main::<plan_gate::PlanGate>()
+}
