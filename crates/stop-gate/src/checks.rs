@@ -23,8 +23,8 @@ pub(crate) struct Check {
 }
 
 pub(crate) fn detect(root: &Path) -> Vec<Check> {
-    let holds = |file, needle| matches!(files::read_text(&root.join(file)), Ok(Some(text)) if text.contains(needle));
-    let found = DETECTED.into_iter().filter(|(file, needle, _)| holds(file, *needle));
+    let holds = |file: &str, needle: &str| matches!(files::read_text(&root.join(file)), Ok(Some(text)) if text.contains(needle));
+    let found = DETECTED.into_iter().filter(|(file, needle, _)| holds(file, needle));
     found.map(|(_, _, run)| Check { name: "test".to_owned(), run: run.to_owned() }).collect()
 }
 
