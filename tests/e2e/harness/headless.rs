@@ -1,0 +1,71 @@
+//! Drives the hosts that take one prompt per process: see [`Headless`].
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::Command;
+
+use gatehouse_tests::Scratch;
+
+use super::exchange::{Agent, Exchange};
+use super::model::{Model, Wire};
+use super::turn::Turn;
+
+/// A host's non-interactive command line.
+pub(super) trait Cli: Wire {
+    /// Writes the user's settings, and returns a command that reads its prompt from standard input.
+    fn command(&self, project: &Scratch, model_url: &str, resume: bool) -> Command;
+    /// What the host showed the user during a run.
+    fn shown(&self, exchange: &Exchange) -> Vec<String>;
+}
+
+/// One session of Codex CLI or Gemini CLI, with their own permission prompts off. Each prompt resumes it.
+pub(crate) struct Headless<'a> {
+    cli: &'static dyn Cli,
+    project: &'a Scratch,
+    model: Model<'a>,
+    folder: PathBuf,
+    started: bool,
+}
+
+impl<'a> Headless<'a> {
+    /// `host` is named as `install --host` names it.
+    pub(crate) fn new(host: &str, project: &'a Scratch) -> Self {
+        let cli: &dyn Cli = match host {
+            "codex" => &super::codex::Codex,
+            "gemini" => &super::gemini::Gemini,
+            _ => panic!("no driver for {host}"),
+        };
+        Self {
+            cli,
+            project,
+            model: Model::start(cli),
+            folder: project.project.clone(),
+            started: false,
+        }
+    }
+
+    /// Starts the host in a folder of the project, not at its top.
+    pub(crate) fn in_folder(mut self, folder: &str) -> Self {
+        self.folder = self.project.path(folder);
+        self
+    }
+
+    /// Sends a message and plays `turns` until the host exits. Past the last one the model says "Done.".
+    #[track_caller]
+    pub(crate) fn prompt(
+        &mut self,
+        text: &str,
+        turns: impl IntoIterator<Item = Turn<'a>>,
+    ) -> Exchange {
+        self.model.script(Agent::Main, turns);
+        let mut command = self.cli.command(self.project, &self.model.url(), self.started);
+        self.started = true;
+        self.model
+            .spawn(command.current_dir(&self.folder))
+            .write_all(text.as_bytes())
+            .expect("the host reads its input");
+        while self.model.next_event().is_some() {}
+        self.model.exchange.shown = self.cli.shown(&self.model.exchange);
+        self.model.finish_turn()
+    }
+}

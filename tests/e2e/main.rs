@@ -1,0 +1,3 @@
+//! The hooks in the real hosts and with the real tools. Run with `cargo xtask e2e [FILTER] [--debug]`.
+
+mod harness;
