@@ -25,7 +25,8 @@ impl Context<'_> {
     /// The same for two copies of a hook that the host started for one event, as it does when a
     /// hook is installed in two scopes.
     pub fn call_digest(&self) -> Option<String> {
-        self.session.id.as_ref().map(|_| text::short_digest(self.payload))
+        (self.session.id.is_some() && !self.payload.is_empty())
+            .then(|| text::short_digest(self.payload))
     }
 
     /// Adds a line to the decision log. The runner does so for every objection.

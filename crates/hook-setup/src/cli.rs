@@ -1,14 +1,17 @@
 //! The entry point of every hook binary.
 
 use std::fmt::Display;
+use std::io::{self, IsTerminal};
+use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{FromArgMatches, Subcommand};
+use clap::{ArgMatches, FromArgMatches, Subcommand};
 use hook_core::config::{self, Loaded};
-use hook_core::host::Session;
+use hook_core::host::settings;
 use hook_core::{Context, Hook, Project, paths};
 
-use crate::Spec;
+use crate::{Options, SetupError, Source, Spec, doctor, install, log, uninstall};
 
 /// A hook with its registration and its own subcommands.
 pub trait Program: Hook {
@@ -23,31 +26,107 @@ pub trait Program: Hook {
     ) -> Result<ExitCode, Self::Error>;
 }
 
+#[derive(Debug, Subcommand)]
+enum Shared {
+    /// Copy this binary into a project, and register it as a hook
+    Install {
+        #[command(flatten)]
+        options: Options,
+        /// Leave an opt-in hook switched off
+        #[arg(long, hide = true)]
+        no_opt_in: bool,
+    },
+    /// Remove this hook's registration and binary, and keep the config
+    Uninstall(Options),
+    /// Find what keeps the hooks from working, with the fix for each
+    Doctor {
+        /// The project [default: the one that holds the working directory]
+        #[arg(long, value_name = "DIR")]
+        project: Option<PathBuf>,
+        /// Print, as JSON, the faults that only this hook can know of, for another's `doctor`
+        #[arg(long, hide = true)]
+        own_faults: bool,
+    },
+    /// Show recent decisions
+    Log(log::Query),
+}
+
 /// With no arguments, acts as the hook. That path never builds the argument parser.
 pub fn main<P: Program>() -> ExitCode {
-    if std::env::args_os().len() <= 1 {
+    if std::env::args_os().len() <= 1 && !io::stdin().is_terminal() {
         return hook_core::run::<P>();
     }
-    let cli = clap::Command::new(P::NAME.as_str()).version(env!("CARGO_PKG_VERSION"));
-    let matches =
-        P::Command::augment_subcommands(cli).about(P::SPEC.about).long_about(None).get_matches();
-    let command = P::Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    until_stdout_closes(|| {
+        let cli = clap::Command::new(P::NAME.as_str()).version(env!("CARGO_PKG_VERSION"));
+        let matches = Shared::augment_subcommands(P::Command::augment_subcommands(cli))
+            .about(P::SPEC.about)
+            .long_about(None)
+            .after_help(
+                "With no command it acts as the hook, and reads the host's payload on stdin.",
+            )
+            .subcommand_required(true)
+            .arg_required_else_help(true)
+            .get_matches();
+        if matches.subcommand_name().is_some_and(Shared::has_subcommand) {
+            finish::<P>(run_shared(P::SPEC, parse(&matches)))
+        } else {
+            finish::<P>(run_own::<P>(parse(&matches)))
+        }
+    })
+}
 
+/// Runs a command that prints. When its reader leaves, as `head` does, `println!` panics: that
+/// ends the command quietly and with success.
+pub fn until_stdout_closes(command: impl FnOnce() -> ExitCode) -> ExitCode {
+    let is_closed = |message: &str| {
+        message.starts_with("failed printing to std") && message.contains("Broken pipe")
+    };
+    let report = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        if !panic.payload_as_str().is_some_and(is_closed) {
+            report(panic);
+        }
+    }));
+    panic::catch_unwind(AssertUnwindSafe(command)).unwrap_or_else(|panic| {
+        match panic.downcast_ref::<String>() {
+            Some(message) if is_closed(message) => ExitCode::SUCCESS,
+            _ => panic::resume_unwind(panic),
+        }
+    })
+}
+
+fn parse<T: FromArgMatches>(matches: &ArgMatches) -> T {
+    T::from_arg_matches(matches).unwrap_or_else(|error| error.exit())
+}
+
+fn run_shared(spec: &'static Spec, command: Shared) -> Result<ExitCode, SetupError> {
+    let source = |turn_on| {
+        install::running_binary().map(|binary| [Source { spec, binary: Some(binary), turn_on }])
+    };
+    match command {
+        Shared::Install { options, no_opt_in } => return install(&source(!no_opt_in)?, &options),
+        Shared::Doctor { project, own_faults: false } => {
+            return doctor(&source(false)?, project.as_deref());
+        }
+        Shared::Doctor { project, own_faults: true } => {
+            doctor::print_own_faults(spec, project.as_deref())?
+        }
+        Shared::Uninstall(options) => uninstall(&[spec], &options)?,
+        Shared::Log(query) => log::show(spec.name, &query)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn run_own<P: Program>(command: P::Command) -> Result<ExitCode, P::Error> {
     let cwd = paths::current_dir();
     let project = Project::find(&cwd);
     let config = config::load(P::NAME, &project);
     for problem in &config.problems {
         eprintln!("{}: {problem}", P::NAME);
     }
-    let cx = Context {
-        hook: P::NAME,
-        project,
-        cwd,
-        session: Session::default(),
-        logging: config.log,
-        payload: "",
-    };
-    finish::<P>(P::run(command, &config, &cx))
+    let session = settings::session_from_env();
+    let cx = Context { hook: P::NAME, project, cwd, session, logging: config.log, payload: "" };
+    P::run(command, &config, &cx)
 }
 
 fn finish<P: Program>(result: Result<ExitCode, impl Display>) -> ExitCode {

@@ -1,7 +1,25 @@
 //! The command line that the four Gatehouse hooks share: `install`, `uninstall`, `doctor` and `log`.
 
+mod change;
 mod cli;
+mod doctor;
+mod error;
+mod install;
+mod json;
+mod lists;
+mod log;
+mod probe;
+mod settings;
 mod spec;
+mod target;
+mod uninstall;
 
-pub use cli::{Program, main};
+pub use cli::{Program, main, until_stdout_closes};
+pub use doctor::doctor;
+pub use error::SetupError;
+pub use install::{
+    Source, check_install, ensure_registered, install, plugin_registrations, registrations,
+};
 pub use spec::{Probe, Spec};
+pub use target::{Options, Scope};
+pub use uninstall::uninstall;

@@ -4,6 +4,8 @@
 mod claude;
 mod codex;
 mod gemini;
+pub mod plugin;
+pub mod settings;
 mod wire;
 
 use std::fmt;

@@ -1,0 +1,151 @@
+//! One hook's registrations, binaries and config.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use hook_core::host::plugin;
+use hook_core::host::settings as wire;
+use hook_core::{HookName, Project, config, process};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+use super::host::File;
+use super::{Fault, Report};
+use crate::settings::{self, Settings};
+use crate::target::{self, Target};
+use crate::{SetupError, Source, Spec, change};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// What one binary tells another's `doctor`.
+#[derive(Serialize, Deserialize)]
+struct OwnFaults {
+    version: String,
+    faults: Vec<Fault>,
+}
+
+pub(super) fn examine(
+    name: HookName,
+    source: Option<&Source>,
+    project: &Project,
+    files: &[File],
+    report: &mut Report,
+) {
+    let places: Vec<_> = files.iter().filter(|file| file.starts(name)).collect();
+    for file in &places {
+        report.found.push(format!("{name:<12} {}, {}", file.host, file.shown));
+        match &file.target {
+            Some(target)
+                if settings::entries(&file.settings)
+                    .any(|entry| target.owns(entry.handler, name)) =>
+            {
+                report.faults.extend(binary_faults(name, source, target));
+            }
+            _ => report.faults.extend(hand_wired_faults(name, file)),
+        }
+    }
+    if let Some(spec) = source.map(|source| source.spec) {
+        report.faults.extend(own_faults(spec, project));
+        report.notes.extend(spec.caveats.iter().map(|caveat| format!("{name}: {caveat}")));
+    }
+    if places.is_empty() {
+        report.notes.push(format!("{name} is in no host's settings."));
+    } else if !config::load::<IgnoredAny>(name, project).enabled {
+        report
+            .notes
+            .push(format!("{name} is off: `enabled = true` in {} turns it on.", config::FILE_NAME));
+    }
+}
+
+pub(super) fn runs_from_plugin(known: &[Source]) -> bool {
+    known.iter().any(|source| source.binary.as_deref().is_some_and(plugin::holds))
+}
+
+pub(crate) fn print_own_faults(spec: &Spec, project: Option<&Path>) -> Result<(), SetupError> {
+    let faults = own_faults(spec, &target::project(project)?);
+    println!("{}", serde_json::json!(OwnFaults { version: VERSION.to_owned(), faults }));
+    Ok(())
+}
+
+/// What takes the hook's own [`Spec`] to find.
+fn own_faults(spec: &Spec, project: &Project) -> Vec<Fault> {
+    let outdated = |target: Target| {
+        let settings =
+            Settings::open(&target).ok().filter(|found| found.hooks().contains(&spec.name))?;
+        let is_current = settings.register_one(spec).is_ok() && !settings.is_changed();
+        let what = format!(
+            "the registration of {} in {} is outdated or incomplete",
+            spec.name,
+            project.show(&target.settings)
+        );
+        (!is_current).then(|| Fault::new(what, reinstall(spec.name, &target)))
+    };
+    let config =
+        (spec.faults)(project).into_iter().map(|what| Fault::new(what, "correct the config"));
+    Target::all(project).filter_map(outdated).chain(config).collect()
+}
+
+fn binary_faults(name: HookName, source: Option<&Source>, target: &Target) -> Vec<Fault> {
+    let binary = target.binary(name);
+    let fault = |what: &str| {
+        vec![Fault::new(
+            format!("{} {what}", target.project.show(&binary)),
+            reinstall(name, target),
+        )]
+    };
+    if !process::is_executable(&binary) {
+        return fault(if binary.exists() { "is not executable" } else { "is missing" });
+    }
+    if let Some(running) = source.and_then(|source| source.binary.as_deref()) {
+        let is_same = change::same_content(running, &binary);
+        return if is_same {
+            Vec::new()
+        } else {
+            fault(&format!("is stale: it differs from {}", running.display()))
+        };
+    }
+    let mut command = Command::new(&binary);
+    command.args(["doctor", "--own-faults", "--project"]).arg(target.project.root());
+    let output = process::capture(command, &[], PATIENCE).ok();
+    match output.and_then(|output| serde_json::from_slice::<OwnFaults>(&output.stdout).ok()) {
+        Some(OwnFaults { version, faults }) if version == VERSION => faults,
+        Some(OwnFaults { version, .. }) => {
+            fault(&format!("is version {version}, and this is {VERSION}: one is stale"))
+        }
+        None => fault("is stale or damaged: it does not answer"),
+    }
+}
+
+/// A hook that someone registered by hand needs its one event, and a binary.
+fn hand_wired_faults(name: HookName, file: &File) -> Vec<Fault> {
+    let entries: Vec<_> = settings::entries(&file.settings)
+        .filter(|entry| settings::starts(entry.handler, name))
+        .collect();
+    let programs = entries.iter().filter_map(|entry| wire::program(entry.handler));
+    let mut faults: Vec<_> = programs
+        .filter(|program| program.starts_with('/') && !process::is_executable(Path::new(program)))
+        .map(|program| {
+            Fault::new(
+                format!("{program}, which {} starts, is missing", file.shown),
+                "put the binary there",
+            )
+        })
+        .collect();
+    let event = file.host.event_name(name.moment());
+    if !entries.is_empty() && entries.iter().all(|entry| entry.event != event) {
+        faults.push(Fault::new(
+            format!("{} does not start {name} on {event}", file.shown),
+            format!("register it under {event}"),
+        ));
+    }
+    faults
+}
+
+fn reinstall(name: HookName, target: &Target) -> String {
+    let flags = target.flags();
+    format!(
+        "run `{name} install{flags}` from a current copy, or `cargo xtask install {name}{flags} --project DIR`"
+    )
+}

@@ -1,0 +1,114 @@
+//! The settings files that the hosts read, and what in them keeps any hook from running.
+
+use std::path::PathBuf;
+
+use hook_core::host::settings as wire;
+use hook_core::host::{Host, plugin};
+use hook_core::{HookName, Project, files};
+use serde_json::Value;
+
+use super::Fault;
+use crate::json::Document;
+use crate::target::Target;
+use crate::{SetupError, settings};
+
+#[derive(Debug)]
+pub(super) struct File {
+    pub host: Host,
+    /// An administrator's file is no target of `install`.
+    pub target: Option<Target>,
+    pub shown: String,
+    pub settings: Value,
+    path: PathBuf,
+    error: Option<SetupError>,
+}
+
+/// Each host's files, weakest first. A missing one is empty.
+pub(super) fn read_all(project: &Project) -> Vec<File> {
+    let read = |host: Host, path: PathBuf, target| {
+        let (settings, error) = match Document::open(&path, host.allows_comments()) {
+            Ok(document) => (document.value(), None),
+            Err(error) => (Value::Null, Some(error)),
+        };
+        File { host, target, shown: project.show(&path), settings, path, error }
+    };
+    let own =
+        Target::all(project).map(|target| read(target.host, target.settings.clone(), Some(target)));
+    let managed =
+        |host: Host| host.managed_settings().into_iter().map(move |path| read(host, path, None));
+    own.chain(Host::ALL.into_iter().flat_map(managed)).collect()
+}
+
+/// What keeps a host from running hooks that are registered with it.
+pub(crate) fn obstacles(project: &Project, host: Host) -> Vec<Fault> {
+    let mut files = read_all(project);
+    files.retain(|file| file.host == host);
+    let mut faults: Vec<_> = files.iter().flat_map(File::faults).collect();
+
+    let all_managed = files.iter().all(|file| file.target.is_none() || !file.starts_any());
+    for switch in host.hook_switches().iter().filter(|switch| !(switch.managed && all_managed)) {
+        // The strongest file that sets it decides.
+        let counts = |file: &&File| !switch.managed || file.target.is_none();
+        let set = |file: &File| file.settings.pointer(switch.key)?.as_bool();
+        if let Some(file) = files.iter().filter(counts).rfind(|file| set(file).is_some())
+            && set(file) == Some(switch.off)
+        {
+            faults.push(switched_off(&switch.key[1..].replace('/', "."), &file.shown));
+        }
+    }
+    let folders = files.iter().filter_map(|file| file.path.parent());
+    let elsewhere = folders.filter_map(|folder| host.switched_off_in(folder));
+    faults.extend(elsewhere.map(|(file, key)| switched_off(&key, &project.show(&file))));
+    faults
+}
+
+fn switched_off(key: &str, file: &str) -> Fault {
+    Fault::new(format!("`{key}` in {file} keeps the hooks from running"), "remove that key")
+}
+
+impl File {
+    pub(super) fn starts(&self, hook: HookName) -> bool {
+        plugin::is_enabled(&self.settings)
+            || settings::entries(&self.settings).any(|entry| settings::starts(entry.handler, hook))
+    }
+
+    pub(super) fn starts_any(&self) -> bool {
+        HookName::ALL.into_iter().any(|hook| self.starts(hook))
+    }
+
+    /// The fault of a file that does not parse, if it names one of our hooks.
+    pub(super) fn hides_hooks(&self) -> Option<Fault> {
+        let text = files::read_text(&self.path).ok()??;
+        self.unreadable().filter(|_| HookName::ALL.iter().any(|hook| text.contains(hook.as_str())))
+    }
+
+    fn unreadable(&self) -> Option<Fault> {
+        let what = self.error.as_ref()?.to_string();
+        let what = what.trim_end_matches(" Nothing was changed.");
+        Some(Fault::new(what, format!("correct the file: until then {} ignores it", self.host)))
+    }
+
+    fn faults(&self) -> Vec<Fault> {
+        let (host, file) = (self.host, &self.shown);
+        let bad_matcher = |(event, _): (&str, &Value)| {
+            let lost =
+                if host.bad_matcher_voids_file(event) { "the whole file" } else { "that group" };
+            Fault::new(
+                format!(
+                    "a matcher under {event} in {file} is not a string, so {host} ignores {lost}"
+                ),
+                "write it as a string, such as \"Bash\" or \"Edit|Write\"",
+            )
+        };
+        let matchers =
+            settings::groups(&self.settings).filter(|(_, group)| !wire::has_valid_matcher(group));
+        let (key, commands) = host.disabled_commands(&self.settings);
+        let disabled = HookName::ALL
+            .into_iter()
+            .filter(|hook| commands.iter().any(|command| command.contains(hook.as_str())))
+            .map(|hook| {
+                Fault::new(format!("`{key}` in {file} lists {hook}"), "take it off that list")
+            });
+        self.unreadable().into_iter().chain(matchers.map(bad_matcher)).chain(disabled).collect()
+    }
+}

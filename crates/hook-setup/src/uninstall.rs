@@ -1,0 +1,70 @@
+//! `uninstall`: removes our entries and files from one place, and keeps the user's config.
+
+use std::fs;
+
+use hook_core::{HookName, gate};
+
+use crate::change::{self, Changes};
+use crate::settings::{Census, Settings};
+use crate::target::{Options, Scope, Target};
+use crate::{SetupError, Spec, lists};
+
+pub fn uninstall(specs: &[&Spec], options: &Options) -> Result<(), SetupError> {
+    let target = options.target()?;
+    let project = &target.project;
+    let _lock = target.lock();
+    let (changes, census) = plan(specs, &target)?;
+    if options.dry_run {
+        print!("{}", changes.diff(project));
+        return Ok(());
+    }
+    changes.apply()?;
+    if changes.is_empty() {
+        println!("Nothing to remove from {}.", project.show(&target.settings));
+    } else {
+        // These fail, as they should, on a folder that holds anything.
+        let _ = fs::remove_dir(&target.folder);
+        let _ = target.settings.parent().map(fs::remove_dir);
+        print!("Uninstalled:\n{}", changes.summary(project));
+        if target.config.exists() {
+            println!("  kept    {}", project.show(&target.config));
+        }
+    }
+    for name in specs.iter().map(|spec| spec.name) {
+        for place in census.places(name) {
+            let file = project.show(&place.settings);
+            println!(
+                "{name} is still registered in {file}; to remove that: {name} uninstall{}",
+                place.flags()
+            );
+        }
+    }
+    Ok(())
+}
+
+/// The settings come first, so that a running host never misses a binary.
+fn plan(specs: &[&Spec], target: &Target) -> Result<(Changes, Census), SetupError> {
+    let settings = Settings::open(target)?;
+    let registered = settings.hooks();
+    settings.unregister(specs)?;
+    let census = Census::after(&settings);
+    let mut changes = Changes::default();
+    settings.save(&mut changes)?;
+    for name in specs.iter().map(|spec| spec.name) {
+        let binary = target.binary(name);
+        let is_used = census.places(name).any(|place| place.folder == target.folder)
+            || settings.mentions(name);
+        if !is_used && !change::is_script(&binary)? {
+            changes.remove(&binary);
+        }
+        // An approval that was left behind would open the gate of the next installation.
+        let was_last = registered.contains(&name) && census.places(name).next().is_none();
+        if name == HookName::PlanGate && was_last && target.scope != Scope::User {
+            changes.remove(&target.project.root().join(gate::FILE));
+        }
+    }
+    if !changes.is_empty() {
+        lists::update(target, &census, &mut changes)?;
+    }
+    Ok((changes, census))
+}
