@@ -1,3 +1,4 @@
 //! The hooks in the real hosts and with the real tools. Run with `cargo xtask e2e [FILTER] [--debug]`.
 
+mod claude;
 mod harness;

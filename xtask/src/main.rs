@@ -1,6 +1,7 @@
 //! Builds, installs, packages and measures the hooks.
 
 mod build;
+mod e2e;
 mod install;
 
 use std::path::PathBuf;
@@ -35,6 +36,8 @@ enum Task {
         #[arg(long, value_name = "DIR")]
         project: Option<PathBuf>,
     },
+    /// Test the hooks in the real hosts and with the real tools, which it installs
+    E2e(e2e::Args),
 }
 
 fn main() -> ExitCode {
@@ -52,6 +55,7 @@ fn run(task: Task) -> Result<ExitCode> {
             return install::install(&selection, &binaries, fmt);
         }
         Task::Doctor { project } => return install::doctor(project),
+        Task::E2e(args) => e2e::run(&args)?,
         Task::Uninstall(selection) => {
             hook_setup::uninstall(&selection.specs(), &selection.options)?
         }

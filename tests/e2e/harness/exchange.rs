@@ -31,7 +31,7 @@ pub(crate) struct Request {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Agent {
     Main,
-    /// A subagent or nested session whose first message holds this text.
+    /// A subagent or nested session whose opening messages hold this text.
     Marked(String),
     /// A nested session that must answer through `StructuredOutput`.
     Reviewer,

@@ -1,8 +1,9 @@
 //! Gemini CLI's command line, and Google's Generative Language API.
 
+use std::fs;
 use std::process::Command;
 
-use gatehouse_tests::Scratch;
+use gatehouse_tests::{Scratch, payload};
 use serde_json::{Value, json};
 
 use super::exchange::{Exchange, News};
@@ -20,7 +21,11 @@ impl Cli for Gemini {
             "telemetry": {"enabled": false},
             "security": {"auth": {"selectedType": "gemini-api-key"}},
         });
-        project.write(project.home.join(".gemini/settings.json"), settings.to_string());
+        // Hooks of the user scope live in the same file.
+        let file = project.home.join(".gemini/settings.json");
+        let present =
+            fs::read(&file).map_or(json!({}), |bytes| serde_json::from_slice(&bytes).unwrap());
+        project.write(file, payload::with(present, settings).to_string());
         let trusted = json!({project.project.to_string_lossy(): "TRUST_FOLDER"});
         project.write(project.home.join(".gemini/trustedFolders.json"), trusted.to_string());
         let mut command = super::host_command(project, "gemini", model_url);

@@ -5,6 +5,7 @@ mod codex;
 mod exchange;
 mod gemini;
 mod headless;
+mod install;
 mod model;
 mod tests;
 mod turn;
@@ -17,6 +18,7 @@ use gatehouse_tests::Scratch;
 
 pub(crate) use self::claude::{Answer, Claude};
 pub(crate) use self::headless::Headless;
+pub(crate) use self::install::{ALL_HOOKS, approve, install};
 pub(crate) use self::turn::{edit, say, shell, tool, when_asked, write};
 
 const MADE_UP_KEY: &str = "not-a-real-key";

@@ -13,7 +13,7 @@ use std::time::Duration;
 use std::{mem, thread};
 
 use rustix::process::{Pid, Signal, kill_process_group};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tiny_http::{Header, Method, Response, Server};
 
 use super::exchange::{Agent, Exchange, News, Request};
@@ -168,7 +168,9 @@ impl<'a> Model<'a> {
         if items(&body["tools"]).iter().any(|tool| tool["name"] == "StructuredOutput") {
             return Agent::Reviewer;
         }
-        let opening = self.wire.history(body).first().map(Value::to_string).unwrap_or_default();
+        let history = self.wire.history(body);
+        let opening = history.split(|message| self.wire.is_from_model(message)).next();
+        let opening = json!(opening).to_string();
         let opens =
             |agent: &&Agent| matches!(agent, Agent::Marked(marker) if opening.contains(marker));
         self.scripts.keys().find(opens).cloned().unwrap_or(Agent::Main)

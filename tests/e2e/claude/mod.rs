@@ -1,0 +1,4 @@
+//! The installed hooks in the real Claude Code.
+
+mod basics;
+mod places;
