@@ -51,6 +51,17 @@ pub(crate) fn workspace() -> &'static Path {
     xtask.parent().unwrap_or(xtask)
 }
 
+/// Cargo's target folder, wherever the user has put it.
+pub(crate) fn target_folder() -> Result<PathBuf> {
+    let output = cargo("metadata")
+        .args(["--no-deps", "--format-version=1"])
+        .output()
+        .context("could not start cargo")?;
+    let metadata: Value =
+        serde_json::from_slice(&output.stdout).context("cargo metadata failed")?;
+    Ok(metadata["target_directory"].as_str().context("cargo names no target folder")?.into())
+}
+
 /// A Cargo command for this workspace. It runs in the user's working directory, since a relative
 /// `CARGO_TARGET_DIR` starts there.
 pub(crate) fn cargo(subcommand: &str) -> Command {

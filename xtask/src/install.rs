@@ -54,14 +54,28 @@ impl Binaries {
     }
 }
 
-pub(crate) fn install(selection: &Selection, binaries: &Binaries, fmt: bool) -> Result<ExitCode> {
-    let Selection { hooks, options } = selection;
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    selection: Selection,
+    /// Switch formatting on, as naming fmt-on-save does
+    #[arg(long)]
+    fmt: bool,
+    /// Do not switch formatting on, even if fmt-on-save is named
+    #[arg(long, conflicts_with = "fmt")]
+    keep_off: bool,
+    #[command(flatten)]
+    binaries: Binaries,
+}
+
+pub(crate) fn install(args: &Args) -> Result<ExitCode> {
+    let Args { selection: Selection { hooks, options }, fmt, keep_off, binaries } = args;
     let is_asked_for =
-        |spec: &Spec| hooks.contains(&spec.name) || (fmt && spec.name == HookName::FmtOnSave);
+        |spec: &Spec| hooks.contains(&spec.name) || (*fmt && spec.name == HookName::FmtOnSave);
     let mut sources: Vec<_> = SPECS
         .into_iter()
         .filter(|spec| hooks.is_empty() || is_asked_for(spec))
-        .map(|spec| Source { spec, binary: None, turn_on: is_asked_for(spec) })
+        .map(|spec| Source { spec, binary: None, turn_on: is_asked_for(spec) && !keep_off })
         .collect();
     if !options.dry_run || binaries.from.is_some() {
         hook_setup::check_install(&sources, options)?;

@@ -1,6 +1,7 @@
 //! Builds, installs, packages and measures the hooks.
 
 mod build;
+mod dist;
 mod e2e;
 mod install;
 
@@ -10,26 +11,20 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 
-use crate::install::{Binaries, Selection};
+use crate::install::Selection;
 
 /// Builds, installs, packages and measures the hooks
 #[derive(Debug, Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
     /// Build the hooks, copy them into a project and register them
-    Install {
-        #[command(flatten)]
-        selection: Selection,
-        /// Turn formatting on, as naming fmt-on-save does
-        #[arg(long)]
-        fmt: bool,
-        #[command(flatten)]
-        binaries: Binaries,
-    },
+    Install(install::Args),
     /// Remove the hooks' registrations and binaries, and keep the config
     Uninstall(Selection),
     /// Print the registrations, and change nothing
     Settings(Selection),
+    /// Make an archive of the binaries, and a Claude Code plugin
+    Dist(dist::Args),
     /// Find what keeps the hooks from working, with the fix for each
     Doctor {
         /// The project [default: the one that holds the working directory]
@@ -43,7 +38,11 @@ enum Task {
 fn main() -> ExitCode {
     hook_setup::until_stdout_closes(|| {
         run(Task::parse()).unwrap_or_else(|error| {
-            eprintln!("xtask: {error:#}");
+            // Our libraries' errors already end with their cause.
+            let message = error.chain().map(ToString::to_string).reduce(|all, cause| {
+                if all.ends_with(&cause) { all } else { format!("{all}: {cause}") }
+            });
+            eprintln!("xtask: {}", message.unwrap_or_default());
             ExitCode::FAILURE
         })
     })
@@ -51,16 +50,15 @@ fn main() -> ExitCode {
 
 fn run(task: Task) -> Result<ExitCode> {
     match task {
-        Task::Install { selection, fmt, binaries } => {
-            return install::install(&selection, &binaries, fmt);
-        }
+        Task::Install(args) => return install::install(&args),
+        Task::Dist(args) => dist::run(&args)?,
         Task::Doctor { project } => return install::doctor(project),
         Task::E2e(args) => e2e::run(&args)?,
         Task::Uninstall(selection) => {
             hook_setup::uninstall(&selection.specs(), &selection.options)?
         }
         Task::Settings(selection) => {
-            print!("{}", hook_setup::registrations(&selection.specs(), &selection.options)?)
+            print!("{}", hook_setup::export::settings(&selection.specs(), &selection.options)?)
         }
     }
     Ok(ExitCode::SUCCESS)

@@ -49,7 +49,7 @@ impl Changes {
         if process::is_executable(binary) && from.is_some_and(|from| same_content(from, binary)) {
             return Ok(());
         }
-        if is_script(binary)? {
+        if binary.exists() && !is_binary(binary) {
             let names = (0..).map(|n| {
                 binary.with_extension(if n == 0 { "bak".into() } else { format!("{n}.bak") })
             });
@@ -124,7 +124,7 @@ pub(crate) fn same_content(one: &Path, other: &Path) -> bool {
     read(one).is_some_and(|bytes| Some(bytes) == read(other))
 }
 
-/// Whether a file is text, which none of our binaries is.
-pub(crate) fn is_script(file: &Path) -> Result<bool, FileError> {
-    Ok(files::read_up_to(file, 512)?.is_some_and(|start| !start.is_empty() && !start.contains(&0)))
+/// Tells a compiled program, as ours are, from a script.
+pub(crate) fn is_binary(file: &Path) -> bool {
+    files::read_up_to(file, 512).is_ok_and(|start| start.is_some_and(|start| start.contains(&0)))
 }

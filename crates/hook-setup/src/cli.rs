@@ -32,9 +32,9 @@ enum Shared {
     Install {
         #[command(flatten)]
         options: Options,
-        /// Leave an opt-in hook switched off
-        #[arg(long, hide = true)]
-        no_opt_in: bool,
+        /// Do not switch the hook on in the config, if it is opt-in
+        #[arg(long)]
+        keep_off: bool,
     },
     /// Remove this hook's registration and binary, and keep the config
     Uninstall(Options),
@@ -104,7 +104,7 @@ fn run_shared(spec: &'static Spec, command: Shared) -> Result<ExitCode, SetupErr
         install::running_binary().map(|binary| [Source { spec, binary: Some(binary), turn_on }])
     };
     match command {
-        Shared::Install { options, no_opt_in } => return install(&source(!no_opt_in)?, &options),
+        Shared::Install { options, keep_off } => return install(&source(!keep_off)?, &options),
         Shared::Doctor { project, own_faults: false } => {
             return doctor(&source(false)?, project.as_deref());
         }

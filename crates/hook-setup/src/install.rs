@@ -5,20 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use hook_core::Project;
-use hook_core::config::Editor;
-use hook_core::files::{self, At};
-use hook_core::host::settings::HOOKS;
+use hook_core::files::At;
 use hook_core::host::{Host, plugin};
-use hook_core::trigger::Location;
-use serde_json::{Value, json};
+use hook_core::trigger::Moment;
 
 use crate::change::Changes;
-use crate::json::Document;
-use crate::settings::{self, Census, Settings};
-use crate::target::{self, Options, Scope, Target};
-use crate::{SetupError, Spec, doctor, lists, probe};
-
-const STARTER: &str = "# Gatehouse. Every key is optional; `enabled = false` switches off one section, or here all.\n";
+use crate::settings::{Census, Settings};
+use crate::target::{Options, Scope, Target};
+use crate::{SetupError, Spec, doctor, lists, probe, starter};
 
 /// A hook to install.
 #[derive(Debug)]
@@ -57,10 +51,8 @@ pub fn install(sources: &[Source], options: &Options) -> Result<ExitCode, SetupE
     let mut notes: Vec<_> =
         sources.iter().flat_map(|source| (source.spec.advice)(project)).collect();
     notes.extend(target.host.activation().map(str::to_owned));
-    notes.extend((is_first && target.scope == Scope::Project).then(|| sharing(&target)));
-    notes.extend(
-        doctor::obstacles(project, target.host).iter().map(|fault| format!("Warning: {fault}")),
-    );
+    notes.extend((is_first && target.scope == Scope::Project).then(|| sharing(sources, &target)));
+    notes.extend(doctor::warnings(sources, &target));
     if !notes.is_empty() {
         println!("\n{}", notes.join("\n"));
     }
@@ -79,47 +71,13 @@ pub fn ensure_registered(
     project: &Project,
 ) -> Result<Option<String>, SetupError> {
     let binary = running_binary()?;
-    let own = Target::all(project).map(|target| (target.host, target.settings));
-    let managed = Host::ALL
-        .into_iter()
-        .flat_map(|host| host.managed_settings().into_iter().map(move |file| (host, file)));
-    let registers = |(host, file): (Host, PathBuf)| {
-        let settings = Document::open(&file, host.allows_comments())
-            .map(|found| found.value())
-            .unwrap_or_default();
-        plugin::is_enabled(&settings)
-            || settings::entries(&settings).any(|entry| settings::starts(entry.handler, spec.name))
-    };
-    if plugin::holds(&binary) || own.chain(managed).any(registers) {
+    if plugin::holds(&binary) || doctor::is_registered(spec.name, project) {
         return Ok(None);
     }
     let target = Target::new(project, Scope::default(), Host::default())?;
     let _lock = target.lock();
     plan(&[Source { spec, binary: Some(binary), turn_on: true }], &target)?.apply()?;
     Ok(Some(format!("Registered {} in {}.", spec.name, project.show(&target.settings))))
-}
-
-/// The settings that [`install`] would write where there are none.
-pub fn registrations(specs: &[&Spec], options: &Options) -> Result<String, SetupError> {
-    let target = options.target()?;
-    let settings = Settings::blank(&target)?;
-    settings.register(specs.iter().copied())?;
-    Ok(settings.text())
-}
-
-/// The same registrations, for binaries that lie in a plugin.
-pub fn plugin_registrations(specs: &[&Spec]) -> Value {
-    let mut all = json!({ HOOKS: {} });
-    for spec in specs {
-        let binary = format!("{}/{}", plugin::BINARIES, spec.name);
-        for (event, group) in target::groups(plugin::HOST, spec, Location::Plugin(&binary)) {
-            match &mut all[HOOKS][event] {
-                Value::Array(groups) => groups.push(group),
-                none => *none = json!([group]),
-            }
-        }
-    }
-    all
 }
 
 pub(crate) fn running_binary() -> Result<PathBuf, SetupError> {
@@ -129,51 +87,25 @@ pub(crate) fn running_binary() -> Result<PathBuf, SetupError> {
 /// The settings come last: a running host reads them at once, and then needs the rest.
 fn plan(sources: &[Source], target: &Target) -> Result<Changes, SetupError> {
     let settings = Settings::open(target)?;
+    let registered = settings.hooks();
     settings.register(sources.iter().map(|source| source.spec))?;
     let mut changes = Changes::default();
     for source in sources {
         changes.install(&target.binary(source.spec.name), source.binary.as_deref())?;
     }
-    plan_config(sources, target, &mut changes)?;
+    starter::plan(sources, &registered, target, &mut changes)?;
     lists::update(target, &Census::after(&settings), &mut changes)?;
     settings.save(&mut changes)?;
     Ok(changes)
 }
 
-fn plan_config(
-    sources: &[Source],
-    target: &Target,
-    changes: &mut Changes,
-) -> Result<(), SetupError> {
-    let old = files::read_text(&target.config)?;
-    let mut text = old.clone().unwrap_or_else(|| starter(sources, target.scope));
-    for source in sources.iter().filter(|source| source.turn_on && source.spec.name.is_opt_in()) {
-        let mut editor = Editor::from_text(&target.config, &text)?;
-        let section = editor.section(source.spec.name)?;
-        if section.get("enabled").and_then(|on| on.as_bool()) != Some(true) {
-            editor.set(Some(source.spec.name), "enabled", true)?;
-            text = editor.text();
-        }
-    }
-    if old.as_ref() == Some(&text) { Ok(()) } else { changes.write(&target.config, text.into()) }
-}
-
-/// A local starter sets no key, since it would override what the project's config says.
-fn starter(sources: &[Source], scope: Scope) -> String {
-    let line = |line: &str| {
-        let sets_key = !line.is_empty() && !line.starts_with(['#', '[']);
-        format!("{}{line}\n", if sets_key && scope == Scope::Local { "# " } else { "" })
-    };
-    let sections =
-        sources.iter().flat_map(|source| [""].into_iter().chain(source.spec.starter.lines()));
-    STARTER.to_owned() + &sections.map(line).collect::<String>()
-}
-
-fn sharing(target: &Target) -> String {
+fn sharing(sources: &[Source], target: &Target) -> String {
     let private = if target.host.local_settings_file().is_some() { "local" } else { "user" };
+    let guards = sources.iter().any(|source| source.spec.name.moment() == Moment::BeforeTool);
     format!(
-        "Commit {} to share the hooks. The binaries are not committed: a fresh clone stays locked,\n\
-         and tells its user how to install them. To keep the hooks to yourself, use --scope {private} instead.",
-        target.project.show(&target.settings)
+        "Commit {} to share the hooks. The binaries are not committed: a fresh clone{}\n\
+         tells its user how to install them. To keep the hooks to yourself, use --scope {private} instead.",
+        target.project.show(&target.settings),
+        if guards { " stays locked, and" } else { "" }
     )
 }

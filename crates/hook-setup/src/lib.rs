@@ -4,6 +4,7 @@ mod change;
 mod cli;
 mod doctor;
 mod error;
+pub mod export;
 mod install;
 mod json;
 mod lists;
@@ -11,15 +12,14 @@ mod log;
 mod probe;
 mod settings;
 mod spec;
+mod starter;
 mod target;
 mod uninstall;
 
 pub use cli::{Program, main, until_stdout_closes};
 pub use doctor::doctor;
 pub use error::SetupError;
-pub use install::{
-    Source, check_install, ensure_registered, install, plugin_registrations, registrations,
-};
+pub use install::{Source, check_install, ensure_registered, install};
 pub use spec::{Probe, Spec};
 pub use target::{Options, Scope};
 pub use uninstall::uninstall;

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use hook_core::git::Git;
+use hook_core::host::Host;
 use hook_core::{HookName, Project, config, files, gate};
 
 use crate::SetupError;
@@ -44,7 +45,7 @@ pub(crate) fn update(
     match (target.scope, repository(&target.project)) {
         (Scope::Project, _) => {
             set_block(&root.join(".gitignore"), "", &ignored, changes)?;
-            target.host.worktree_list().map_or(Ok(()), |list| carry(list, changes).map(drop))
+            target.host.worktree_list().map_or(Ok(()), |list| carry(list, changes))
         }
         (Scope::Local, Some(git)) => {
             if !hooks.is_empty() {
@@ -153,7 +154,6 @@ fn with_block(old: &[u8], prefix: &str, paths: &[String]) -> Vec<u8> {
 
 /// All that our block can hold. A line below it that is none of these is the user's.
 fn known_paths() -> impl Iterator<Item = String> {
-    use hook_core::host::Host;
     let of_host = |host: Host| {
         let local = host.local_settings_file().map(|file| format!("{}/{file}", host.folder()));
         local.into_iter().chain(host.worktree_list().map(str::to_owned))

@@ -112,7 +112,8 @@ impl<'a> Settings<'a> {
     pub(crate) fn register_one(&self, spec: &Spec) -> Result<(), SetupError> {
         self.set(|handler| self.target.owns(handler, spec.name), self.target.groups(spec))?;
         let present: Vec<_> = self.document.elements(ALLOW_RULES).iter().map(json::value).collect();
-        let mut missing = self.allow_rules(spec).filter(|rule| !present.contains(rule));
+        let mut missing =
+            target::allow_rules(self.target.host, spec).filter(|rule| !present.contains(rule));
         missing.try_for_each(|rule| self.document.append(ALLOW_RULES, &rule))
     }
 
@@ -120,7 +121,7 @@ impl<'a> Settings<'a> {
         let present = self.hooks();
         for spec in specs.iter().filter(|spec| present.contains(&spec.name)) {
             self.set(|handler| self.target.owns(handler, spec.name), Vec::new())?;
-            let rules: Vec<_> = self.allow_rules(spec).collect();
+            let rules: Vec<_> = target::allow_rules(self.target.host, spec).collect();
             for node in self.document.elements(ALLOW_RULES) {
                 if rules.contains(&json::value(&node)) {
                     node.remove();
@@ -142,11 +143,6 @@ impl<'a> Settings<'a> {
         } else {
             changes.write(file, text.into())
         }
-    }
-
-    fn allow_rules(&self, spec: &Spec) -> impl Iterator<Item = Value> {
-        let rule = |command: &&str| self.target.host.allow_rule(spec.name, command);
-        spec.agent_commands.iter().filter_map(rule).map(Value::from)
     }
 
     /// Only shared settings reach a clone that has no binaries.

@@ -147,6 +147,11 @@ pub(crate) fn groups(host: Host, spec: &Spec, binary: Location) -> Vec<(&'static
     spec.triggers.iter().filter_map(|trigger| host.registration(trigger, binary)).collect()
 }
 
+pub(crate) fn allow_rules(host: Host, spec: &Spec) -> impl Iterator<Item = Value> {
+    let rule = move |command: &&str| host.allow_rule(spec.name, command);
+    spec.agent_commands.iter().filter_map(rule).map(Value::from)
+}
+
 /// The path of a binary, relative to its project.
 pub(crate) fn shared_path(hook: HookName) -> String {
     format!("{}/{hook}", Project::HOOKS_FOLDER)

@@ -54,7 +54,7 @@ fn plan(specs: &[&Spec], target: &Target) -> Result<(Changes, Census), SetupErro
         let binary = target.binary(name);
         let is_used = census.places(name).any(|place| place.folder == target.folder)
             || settings.mentions(name);
-        if !is_used && !change::is_script(&binary)? {
+        if !is_used && change::is_binary(&binary) {
             changes.remove(&binary);
         }
         // An approval that was left behind would open the gate of the next installation.

@@ -85,8 +85,10 @@ impl Host {
 
     /// The administrator's JSON settings, weakest first.
     pub fn managed_settings(self) -> Vec<PathBuf> {
-        let is_json =
-            |file: &PathBuf| file.extension().is_some_and(|extension| extension == "json");
+        let is_read = |file: &PathBuf| {
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            name.ends_with(".json") && !name.starts_with('.')
+        };
         let with_drop_ins = |file: &&str| {
             let folder = Path::new(file).with_extension("d").read_dir();
             let mut more: Vec<_> =
@@ -94,13 +96,16 @@ impl Host {
             more.sort();
             [PathBuf::from(file)].into_iter().chain(more)
         };
-        self.system_settings().iter().flat_map(with_drop_ins).filter(is_json).collect()
+        self.system_settings().iter().flat_map(with_drop_ins).filter(is_read).collect()
     }
 
     /// A registration that tells the user of a fresh clone how to get the binaries of `hooks`.
     pub fn install_notice(self, hooks: &[HookName]) -> (&'static str, Value) {
         let names = hooks.iter().map(|hook| hook.as_str()).collect::<Vec<_>>().join(" ");
-        let chosen = if hooks == HookName::ALL { String::new() } else { format!(" {names}") };
+        // Naming an opt-in hook would switch it on for the whole team.
+        let keep_off = if hooks.iter().any(|hook| hook.is_opt_in()) { " --keep-off" } else { "" };
+        let chosen =
+            if hooks == HookName::ALL { String::new() } else { format!("{keep_off} {names}") };
         let host = if self == Self::default() {
             String::new()
         } else {
@@ -118,8 +123,8 @@ impl Host {
             ),
         };
         let message = json!({ "systemMessage": format!(
-            "{NOTICE} in this clone:%s. In a Gatehouse checkout, run: cargo xtask install{chosen}{host} --project PATH_OF_THIS_CLONE. \
-             Or, here, run `install{host}` of the Gatehouse archive or of each binary."
+            "{NOTICE} in this clone:%s. In a Gatehouse checkout, run `cargo xtask install{chosen}{host} --project DIR` \
+             with this folder for DIR. With the binaries at hand, run `HOOK install{keep_off}{host}` here for each."
         )});
         let command = format!(
             "{find_project}; m=; for h in {names}; do [ -x \"$d/{folder}/$h\" ] || m=\"$m $h\"; done; \

@@ -13,8 +13,8 @@ use serde::{Deserialize, Serialize};
 use super::host::File;
 use super::{Fault, Report};
 use crate::settings::{self, Settings};
-use crate::target::{self, Target};
-use crate::{SetupError, Source, Spec, change};
+use crate::target::{self, Scope, Target};
+use crate::{SetupError, Source, Spec, change, lists};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -50,9 +50,7 @@ pub(super) fn examine(
         report.faults.extend(own_faults(spec, project));
         report.notes.extend(spec.caveats.iter().map(|caveat| format!("{name}: {caveat}")));
     }
-    if places.is_empty() {
-        report.notes.push(format!("{name} is in no host's settings."));
-    } else if !config::load::<IgnoredAny>(name, project).enabled {
+    if !places.is_empty() && !config::load::<IgnoredAny>(name, project).enabled {
         report
             .notes
             .push(format!("{name} is off: `enabled = true` in {} turns it on.", config::FILE_NAME));
@@ -82,9 +80,11 @@ fn own_faults(spec: &Spec, project: &Project) -> Vec<Fault> {
         );
         (!is_current).then(|| Fault::new(what, reinstall(spec.name, &target)))
     };
-    let config =
-        (spec.faults)(project).into_iter().map(|what| Fault::new(what, "correct the config"));
-    Target::all(project).filter_map(outdated).chain(config).collect()
+    Target::all(project).filter_map(outdated).chain(config_faults(spec, project)).collect()
+}
+
+pub(super) fn config_faults(spec: &Spec, project: &Project) -> impl Iterator<Item = Fault> {
+    (spec.faults)(project).into_iter().map(|what| Fault::new(what, "correct the config"))
 }
 
 fn binary_faults(name: HookName, source: Option<&Source>, target: &Target) -> Vec<Fault> {
@@ -105,6 +105,14 @@ fn binary_faults(name: HookName, source: Option<&Source>, target: &Target) -> Ve
         } else {
             fault(&format!("is stale: it differs from {}", running.display()))
         };
+    }
+    if !change::is_binary(&binary) {
+        return fault("is not the Gatehouse binary");
+    }
+    // What came with a clone is someone else's program, and `doctor` is no reason to run it.
+    if target.scope != Scope::User && lists::is_tracked(&target.project, &target::shared_path(name))
+    {
+        return Vec::new();
     }
     let mut command = Command::new(&binary);
     command.args(["doctor", "--own-faults", "--project"]).arg(target.project.root());
@@ -144,7 +152,7 @@ fn hand_wired_faults(name: HookName, file: &File) -> Vec<Fault> {
 }
 
 fn reinstall(name: HookName, target: &Target) -> String {
-    let flags = target.flags();
+    let flags = target.flags() + if name.is_opt_in() { " --keep-off" } else { "" };
     format!(
         "run `{name} install{flags}` from a current copy, or `cargo xtask install {name}{flags} --project DIR`"
     )

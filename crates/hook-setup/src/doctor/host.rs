@@ -40,15 +40,17 @@ pub(super) fn read_all(project: &Project) -> Vec<File> {
 }
 
 /// What keeps a host from running hooks that are registered with it.
-pub(crate) fn obstacles(project: &Project, host: Host) -> Vec<Fault> {
+pub(super) fn obstacles(project: &Project, host: Host) -> Vec<Fault> {
     let mut files = read_all(project);
     files.retain(|file| file.host == host);
     let mut faults: Vec<_> = files.iter().flat_map(File::faults).collect();
 
-    let all_managed = files.iter().all(|file| file.target.is_none() || !file.starts_any());
+    // Only an administrator can switch off what an administrator has registered.
+    let all_managed = files.iter().any(File::starts_any)
+        && files.iter().all(|file| file.target.is_none() || !file.starts_any());
     for switch in host.hook_switches().iter().filter(|switch| !(switch.managed && all_managed)) {
         // The strongest file that sets it decides.
-        let counts = |file: &&File| !switch.managed || file.target.is_none();
+        let counts = |file: &&File| !(switch.managed || all_managed) || file.target.is_none();
         let set = |file: &File| file.settings.pointer(switch.key)?.as_bool();
         if let Some(file) = files.iter().filter(counts).rfind(|file| set(file).is_some())
             && set(file) == Some(switch.off)

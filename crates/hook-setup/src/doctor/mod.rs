@@ -13,8 +13,9 @@ use hook_core::{HookName, Project, config, gate, text};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::hook::print_own_faults;
-pub(crate) use self::host::obstacles;
-use crate::{SetupError, Source, lists, target};
+use self::host::obstacles;
+use crate::target::Target;
+use crate::{SetupError, Source, change, lists, target};
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Fault {
@@ -52,13 +53,19 @@ pub fn doctor(known: &[Source], project: Option<&Path>) -> Result<ExitCode, Setu
         let source = known.iter().find(|source| source.spec.name == name);
         hook::examine(name, source, &project, &files, &mut report);
     }
-    // With all four known, some may be left out on purpose.
-    let missing = |source: &&Source| !files.iter().any(|file| file.starts(source.spec.name));
-    if known.iter().all(|source| missing(&source)) && !hook::runs_from_plugin(known) {
-        let fault = |name| {
-            Fault::new(format!("{name} is not registered with any host"), format!("{name} install"))
-        };
-        report.faults.extend(known.iter().map(|source| fault(source.spec.name)));
+    // Of several known hooks some may be left out on purpose, but not one whose binary is in place.
+    let is_missing = |name: HookName| !files.iter().any(|file| file.starts(name));
+    let has_none =
+        known.iter().all(|source| is_missing(source.spec.name)) && !hook::runs_from_plugin(known);
+    for name in HookName::ALL.into_iter().filter(|name| is_missing(*name)) {
+        let is_known = known.iter().any(|source| source.spec.name == name);
+        let binary = project.root().join(target::shared_path(name));
+        if (is_known && has_none) || change::is_binary(&binary) {
+            let fix = format!("run `{name} install`");
+            report.faults.push(Fault::new(format!("{name} is not registered with any host"), fix));
+        } else {
+            report.notes.push(format!("{name} is in no host's settings."));
+        }
     }
     for host in Host::ALL {
         let is_used = files.iter().any(|file| file.host == host && file.starts_any());
@@ -79,6 +86,31 @@ pub fn doctor(known: &[Source], project: Option<&Path>) -> Result<ExitCode, Setu
     Ok(if report.faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
+/// What `install` has left in the way of the hooks, because it is the user's to change.
+pub(crate) fn warnings(installed: &[Source], target: &Target) -> Vec<String> {
+    let project = &target.project;
+    let config = installed.iter().flat_map(|source| hook::config_faults(source.spec, project));
+    let all =
+        obstacles(project, target.host).into_iter().chain(config).chain(tracked_files(project));
+    distinct(all).iter().map(|fault| format!("Warning: {fault}")).collect()
+}
+
+/// Whether any host starts a hook in the project, however it was registered.
+pub(crate) fn is_registered(hook: HookName, project: &Project) -> bool {
+    host::read_all(project).iter().any(|file| file.starts(hook))
+}
+
+/// Each hook reports a fault in what they share, such as a config that does not parse.
+fn distinct<T: PartialEq>(all: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut kept = Vec::new();
+    for item in all {
+        if !kept.contains(&item) {
+            kept.push(item);
+        }
+    }
+    kept
+}
+
 fn tracked_files(project: &Project) -> impl Iterator<Item = Fault> {
     let private = [
         (gate::FILE, "one person's approval would open the gate in every clone"),
@@ -93,19 +125,12 @@ fn tracked_files(project: &Project) -> impl Iterator<Item = Fault> {
 }
 
 impl Report {
-    fn text(&mut self, project: &Project) -> String {
-        // Each hook reports a fault in what they share, such as a config that does not parse.
-        let mut distinct = Vec::new();
-        for fault in self.faults.drain(..) {
-            if !distinct.contains(&fault) {
-                distinct.push(fault);
-            }
-        }
-        self.faults = distinct;
+    fn text(&self, project: &Project) -> String {
+        let faults = distinct(&self.faults);
         let lines = (self.found.iter().map(|line| format!("found  {line}\n")))
             .chain(self.notes.iter().map(|line| format!("note   {line}\n")))
-            .chain(self.faults.iter().map(|fault| format!("FAULT  {fault}\n")));
-        let total = match self.faults.len() {
+            .chain(faults.iter().map(|fault| format!("FAULT  {fault}\n")));
+        let total = match faults.len() {
             0 => "No faults".to_owned(),
             number => text::count(number, "fault"),
         };

@@ -1,0 +1,112 @@
+//! The local and user scopes.
+
+use gatehouse_tests::payload;
+use predicates::str::contains;
+
+use super::*;
+
+const LOCAL: &str = ".claude/settings.local.json";
+
+#[test]
+fn the_local_scope_leaves_nothing_for_git_to_see() {
+    for tracked in
+        [&[][..], &[(".gitignore", "target\n"), (".worktreeinclude", ".env\n"), (SETTINGS, "{}")]]
+    {
+        let project = Scratch::repository(tracked);
+        run(&project, "xtask install --scope local");
+        project.write(".claude/plan-gate.txt", "APPROVED\n");
+        assert_eq!(status(&project), "");
+
+        let settings = json(&project, LOCAL);
+        assert_eq!(
+            commands(&settings, "Stop"),
+            [project.path(".claude/hooks/stop-gate").to_str().unwrap()]
+        );
+        assert!(!settings.to_string().contains("CLAUDE_PROJECT_DIR"));
+        assert_eq!(
+            project.read(".worktreeinclude").contains("gatehouse.local.toml"),
+            tracked.is_empty()
+        );
+
+        run(&project, "xtask uninstall --scope local");
+        assert_eq!(status(&project), "");
+        assert!(
+            !project.path(LOCAL).exists() && project.path(".claude/gatehouse.local.toml").exists()
+        );
+    }
+}
+
+#[test]
+fn the_local_scope_works_in_a_subfolder_and_in_a_linked_worktree() {
+    let project = Scratch::repository(&[("apps/[id]/a.txt", "")]);
+    project.git(&["worktree", "add", "-q", "../linked"]);
+    run(&project, "stop-gate install --scope local --project apps/[id]");
+    run(&project, "plan-gate install --scope local --project ../linked");
+    assert_eq!(status(&project), "");
+    assert_eq!(project.git(&["-C", "../linked", "status", "--porcelain"]), "");
+}
+
+#[test]
+fn a_local_starter_does_not_override_the_projects_config() {
+    let project = Scratch::new();
+    project.config("[fmt-on-save]\nenabled = true\n");
+    assert!(!run(&project, "xtask install --scope local").contains("is off"));
+}
+
+#[test]
+fn the_user_scope_touches_no_project_and_follows_the_hosts_folder() {
+    let project = Scratch::repository(&[]);
+    let folder = project.home.join("my config");
+    let in_folder = |args: &[&str]| {
+        project.command("plan-gate").env("CLAUDE_CONFIG_DIR", &folder).args(args).assert().success()
+    };
+
+    in_folder(&["install", "--scope", "user"]);
+    let settings = json(&project, folder.join("settings.json"));
+    assert_eq!(
+        commands(&settings, "PreToolUse"),
+        [folder.join("hooks/plan-gate").to_str().unwrap()]
+    );
+    assert!(folder.join("gatehouse.toml").exists() && !project.path(".claude").exists());
+    in_folder(&["doctor"]);
+
+    in_folder(&["uninstall", "--scope", "user"]);
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1, "only the config stays");
+}
+
+#[test]
+fn the_home_folder_is_no_project() {
+    let project = Scratch::new();
+    let before = snapshot(&project);
+    project
+        .command("bash-guard")
+        .current_dir(&project.home)
+        .arg("install")
+        .assert()
+        .code(1)
+        .stderr(contains("--scope user"));
+    project
+        .command("bash-guard")
+        .env_remove("HOME")
+        .args(["install", "--scope", "user"])
+        .assert()
+        .code(1)
+        .stderr(contains("HOME"));
+    assert_eq!(snapshot(&project), before);
+}
+
+#[test]
+fn a_hook_in_two_scopes_records_a_call_once() {
+    let project = Scratch::new();
+    run(&project, "plan-gate install");
+    run(&project, "plan-gate install --scope user");
+    let call = payload::write(&project.path("a.txt")).to_string();
+    for root in [&project.project, &project.home] {
+        let copy = project.program(root.join(".claude/hooks/plan-gate"));
+        assert_cmd::Command::from_std(copy)
+            .write_stdin(call.clone())
+            .assert()
+            .stdout(contains("deny"));
+    }
+    assert_eq!(run(&project, "plan-gate log --json").lines().count(), 1);
+}
