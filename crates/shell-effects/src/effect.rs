@@ -33,6 +33,10 @@ pub struct Effect {
     pub elevated: bool,
     /// The part of the analysed command that causes it.
     pub span: Span,
+    /// The script file or package.json script that it was found in. Such code is often full of
+    /// computed paths, so doubt there means less than doubt about the command itself. A script
+    /// that the command has just written counts as the command.
+    pub script: Option<String>,
 }
 
 /// A range of bytes in the text that was analysed.

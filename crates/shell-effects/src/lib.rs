@@ -5,8 +5,13 @@
 //! facts, and leaves it to the caller to decide what an effect is worth.
 
 mod effect;
+mod eval;
 mod machine;
+mod programs;
 mod syntax;
+mod table;
+#[cfg(test)]
+mod testing;
 
 pub use effect::*;
 pub use machine::{FileKind, Machine};
@@ -15,3 +20,8 @@ pub use machine::{FileKind, Machine};
 pub const MAX_TEXT: usize = 2 << 20;
 /// How deeply substitutions, compound commands, wrappers and scripts may nest.
 pub const MAX_NESTING: usize = 32;
+
+/// Says what `command` would do if a shell ran it in the absolute folder `cwd`.
+pub fn analyze(command: &str, cwd: &std::path::Path, machine: &dyn Machine) -> Analysis {
+    eval::Shell::new(cwd, machine).analyze(command)
+}

@@ -1,0 +1,244 @@
+//! The disk as the command leaves it: the machine's files, under what has been made and moved.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::marks::{self, is_known};
+use super::paths::{is_stream, tidy};
+use super::{Fact, Follow, Origin, Shell};
+use crate::{Action, DeleteMode, FileKind, Target, WriteMode};
+
+/// What one question to the machine costs, in the units of [`Shell::spend`].
+const SYSTEM_CALL: usize = 64;
+
+#[derive(Default)]
+pub(super) struct Disk {
+    /// By absolute path, which may start with the hole of a `mktemp`.
+    made: BTreeMap<PathBuf, Entry>,
+    /// Where files now lie, and where they lay before the command.
+    moved: Vec<(PathBuf, Target)>,
+    links: BTreeMap<PathBuf, Option<PathBuf>>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Entry {
+    Folder,
+    File(String),
+    Link(PathBuf),
+}
+
+impl Shell<'_> {
+    /// Records a write to the files that `word` names.
+    pub(crate) fn write(&mut self, word: &str, mode: WriteMode) {
+        self.write_to(word, mode, Follow::Yes);
+    }
+
+    /// The same for a program that replaces a symlink instead of writing through it.
+    pub(crate) fn replace(&mut self, word: &str, mode: WriteMode) {
+        self.write_to(word, mode, Follow::No);
+    }
+
+    fn write_to(&mut self, word: &str, mode: WriteMode, follow: Follow) {
+        let target = self.target(word, follow);
+        if word.is_empty() || matches!(&target, Target::Exact(path) if is_stream(path)) {
+            return;
+        }
+        self.forget(|fact| matches!(fact, Fact::Saved(_)));
+        let vacated = mode == WriteMode::Overwrite && self.is_vacated(&target);
+        if mode == WriteMode::Overwrite {
+            for target in self.moved_into(word, &target) {
+                self.emit(Action::Write { target, mode });
+            }
+        }
+        self.emit(Action::Write { target, mode: if vacated { WriteMode::Add } else { mode } });
+    }
+
+    /// Records the deletion of the files that `word` names, and of any that were moved there.
+    pub(crate) fn delete(&mut self, word: &str, mode: DeleteMode) {
+        if word.is_empty() {
+            return;
+        }
+        let follow = if mode == DeleteMode::Shred { Follow::Yes } else { Follow::No };
+        let target = self.target(word, follow);
+        let moved = if mode == DeleteMode::Moved { vec![] } else { self.moved_into(word, &target) };
+        let nothing_lost = self.is_vacated(&target) || self.is_new(&target);
+        self.emit(Action::Delete {
+            target,
+            mode: if nothing_lost { DeleteMode::Moved } else { mode },
+        });
+        for target in moved {
+            self.emit(Action::Delete { target, mode });
+        }
+    }
+
+    /// Records that the files `from` now lie at `to`.
+    pub(crate) fn relocate(&mut self, from: &str, to: &str) {
+        let source = self.target(from, Follow::No);
+        let Some(key) = self.key(to, Follow::No) else { return };
+        let earlier = self.moved_into(from, &source);
+        self.disk.moved.extend(earlier.into_iter().map(|target| (key.clone(), target)));
+        if self.is_folder(from) {
+            self.make(to, Entry::Folder);
+        }
+        if let Target::Exact(path) = &source {
+            self.learn(Fact::Vacated(path.clone()));
+        }
+        if !self.is_vacated(&source) && !self.is_new(&source) {
+            self.disk.moved.push((key, source));
+        }
+    }
+
+    /// Records something that the command makes, for later parts of it to find.
+    pub(crate) fn make(&mut self, word: &str, entry: Entry) {
+        let follow = if matches!(entry, Entry::Link(_)) { Follow::No } else { Follow::Yes };
+        if let Some(key) = self.key(word, follow).filter(|key| !is_stream(key)) {
+            self.disk.made.insert(key, entry);
+        }
+    }
+
+    /// Records the text that a file now holds.
+    pub(crate) fn store(&mut self, word: &str, text: String) {
+        self.make(word, Entry::File(text));
+    }
+
+    /// The text of the file `word`: a hole, until [`Shell::filled`] needs it.
+    pub(crate) fn content(&mut self, word: &str) -> String {
+        if let Some(Origin::Pipe(text)) = self.sole_origin(word) {
+            return format!("{text}\n");
+        }
+        match word {
+            "/dev/null" => return String::new(),
+            "/dev/stdin" | "/dev/fd/0" => return self.raw_input().as_deref().unwrap_or("").into(),
+            _ => {}
+        }
+        if let Some(text) = self.written(word) {
+            self.spend(text.len());
+            return text;
+        }
+        let origin =
+            if self.is_here() { Origin::Content(self.absolute(word)) } else { Origin::Computed };
+        self.hole(format!("$(cat {})", self.show(word)), origin)
+    }
+
+    /// The text of the file `word`, if it can be had. It may hold holes.
+    pub(crate) fn read(&mut self, word: &str) -> Option<String> {
+        let content = self.content(word);
+        let text = self.filled(&content);
+        let unread = matches!(self.sole_origin(&text), Some(Origin::Content(_) | Origin::Computed));
+        (!unread).then_some(text)
+    }
+
+    /// The text that this command has put in the file `word`.
+    pub(super) fn written(&mut self, word: &str) -> Option<String> {
+        let key = if self.disk.made.is_empty() { None } else { self.key(word, Follow::Yes) };
+        match self.disk.made.get(&key?)? {
+            Entry::File(text) => Some(text.clone()),
+            _ => None,
+        }
+    }
+
+    pub(super) fn text_on_disk(&mut self, path: &str) -> Option<String> {
+        let text = self.machine.text(Path::new(Some(path).filter(|path| is_known(path))?))?;
+        self.spend(text.len() + SYSTEM_CALL).then(|| {
+            marks::without_marks(text.trim_start_matches('\u{FEFF}')).replace("\r\n", "\n")
+        })
+    }
+
+    /// What is at `word`, through symlinks.
+    pub(crate) fn kind(&mut self, word: &str) -> Option<FileKind> {
+        let path = self.absolute(word);
+        if self.disk.made.is_empty() && self.is_here() && is_known(&path) {
+            // The usual case needs one question, and no walk along the path.
+            match self.machine.kind(Path::new(&path)) {
+                Some(FileKind::Symlink) => {}
+                kind => return kind,
+            }
+        }
+        let key = self.key(word, Follow::Yes)?;
+        let mut at_or_under = self.disk.made.range(key.clone()..);
+        match at_or_under.next().filter(|(path, _)| path.starts_with(&key)) {
+            Some((path, Entry::File(_))) if *path == key => Some(FileKind::File),
+            Some(_) => Some(FileKind::Folder),
+            None => self.spend(SYSTEM_CALL).then(|| self.machine.kind(&key)).flatten(),
+        }
+    }
+
+    pub(crate) fn is_folder(&mut self, word: &str) -> bool {
+        self.sole_origin(word) == Some(&Origin::Temporary)
+            || self.kind(word) == Some(FileKind::Folder)
+    }
+
+    pub(crate) fn is_link(&mut self, word: &str) -> bool {
+        self.local_path(word, Follow::No).is_some_and(|path| self.link(&path).is_some())
+    }
+
+    /// The names in the folder `word`, as they were before the command.
+    pub(crate) fn list(&mut self, word: &str) -> Vec<String> {
+        let names = self.local_path(word, Follow::Yes).map(|dir| self.machine.list(&dir));
+        let names = names.unwrap_or_default();
+        self.spend(SYSTEM_CALL + names.len());
+        names.iter().map(|name| marks::without_marks(name).into()).collect()
+    }
+
+    pub(super) fn link(&mut self, path: &Path) -> Option<PathBuf> {
+        if let Some(Entry::Link(link)) = self.disk.made.get(path) {
+            return Some(link.clone());
+        }
+        if !self.spend(path.as_os_str().len()) || path.parent().is_none() {
+            return None;
+        }
+        self.disk.links.entry(path.into()).or_insert_with(|| self.machine.link(path)).clone()
+    }
+
+    /// The path under which `word` is remembered.
+    fn key(&mut self, word: &str, follow: Follow) -> Option<PathBuf> {
+        match self.target(word, follow) {
+            _ if !self.is_here() => None,
+            Target::Exact(path) => Some(path),
+            Target::Temporary => Some(tidy(&self.absolute(word)).into()),
+            _ => None,
+        }
+    }
+
+    fn is_vacated(&self, target: &Target) -> bool {
+        matches!(target, Target::Exact(path) if self.knows(&Fact::Vacated(path.clone())))
+    }
+
+    /// Whether this command made `target`, where there was nothing before.
+    fn is_new(&self, target: &Target) -> bool {
+        matches!(target, Target::Exact(path)
+            if self.is_here() && self.disk.made.contains_key(path) && self.machine.kind(path).is_none())
+    }
+
+    /// Where the files that this command has moved into `target` came from.
+    fn moved_into(&mut self, word: &str, target: &Target) -> Vec<Target> {
+        if self.disk.moved.is_empty() || !self.is_here() || !self.spend(self.disk.moved.len()) {
+            return Vec::new();
+        }
+        let (dir, pattern) = match target {
+            Target::Exact(path) => (path.clone(), None),
+            Target::Glob { dir, pattern } => (dir.clone(), Some(format!("{pattern}{{,/**}}"))),
+            Target::Under { dir, filter } if filter.names.is_empty() => (dir.clone(), None),
+            Target::Temporary => {
+                let path = tidy(&self.absolute(word));
+                (path.trim_end_matches([marks::STAR, '/']).into(), None)
+            }
+            _ => return Vec::new(),
+        };
+        let origin = |(now, before): &(PathBuf, Target)| match (now.strip_prefix(&dir), before) {
+            (Ok(inside), _) if !inside.as_os_str().is_empty() => {
+                let matches = |glob| fast_glob::glob_match(glob, &*inside.to_string_lossy());
+                pattern.as_ref().is_none_or(matches).then(|| before.clone())
+            }
+            (_, Target::Exact(before)) => {
+                let path = before.join(dir.strip_prefix(now).ok()?).components().collect();
+                Some(match target.clone() {
+                    Target::Glob { pattern, .. } => Target::Glob { dir: path, pattern },
+                    _ => Target::Exact(path),
+                })
+            }
+            (inside, _) => inside.is_ok().then(|| before.clone()),
+        };
+        self.disk.moved.iter().filter_map(origin).collect()
+    }
+}

@@ -1,0 +1,258 @@
+//! Words to arguments: tildes, parameters, substitutions, splitting, braces and wildcards.
+
+use std::mem::{replace, take};
+
+use super::marks::{self, ELEMENT, UNKNOWN, has_holes, is_known};
+use super::simple::stored_as;
+use super::state::{ARGUMENTS, elements};
+use super::{Origin, Shell, braces, parent};
+use crate::syntax::{CommandKind, Operator, Part, PartKind, RedirectKind, Script, Word};
+use crate::{Limit, Unknown};
+
+/// Trimming tries every prefix, so it is done on short values only.
+const MAX_TRIMMED: usize = 1024;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    /// An argument: split, with braces and wildcards live.
+    Fields,
+    /// One string with wildcards live, as in `case`.
+    Pattern,
+    /// One string, as in an assignment.
+    Text,
+}
+
+struct Fields {
+    mode: Mode,
+    done: Vec<String>,
+    /// `None` until there is something, if only an empty pair of quotes.
+    current: Option<String>,
+    braces: bool,
+}
+
+impl Fields {
+    fn push(&mut self, text: &str) {
+        self.current.get_or_insert_default().push_str(text);
+    }
+
+    fn end(&mut self) {
+        self.done.extend(self.current.take());
+    }
+
+    fn push_literal(&mut self, text: &str) {
+        self.braces |= self.mode == Mode::Fields && text.contains('{');
+        match self.mode {
+            Mode::Text => self.push(text),
+            _ if self.braces => self.push(&braces::activate(&marks::activate(text))),
+            _ => self.push(&marks::activate(text)),
+        }
+    }
+
+    /// Adds the result of an expansion, which is an array if it holds `ELEMENT`.
+    fn push_value(&mut self, value: &str, quoted: bool) {
+        let value = value.strip_suffix(ELEMENT).unwrap_or(value);
+        if self.mode != Mode::Fields {
+            let live = self.mode == Mode::Pattern && !quoted;
+            let value = value.replace(ELEMENT, " ");
+            return self.push(&if live { marks::activate(&value) } else { value });
+        }
+        let splits = |c| c == ELEMENT || (!quoted && matches!(c, ' ' | '\t' | '\n'));
+        for (index, piece) in value.split(splits).enumerate() {
+            if index > 0 {
+                self.end();
+            }
+            if quoted {
+                self.push(piece);
+            } else if !piece.is_empty() {
+                self.push(&marks::activate(piece));
+            }
+        }
+    }
+}
+
+impl Shell<'_> {
+    pub(super) fn expand_words(&mut self, words: &[Word]) -> Vec<String> {
+        words.iter().flat_map(|word| self.expand(word, Mode::Fields)).collect()
+    }
+
+    pub(super) fn expand_text(&mut self, word: &Word) -> String {
+        self.expand(word, Mode::Text).pop().unwrap_or_default()
+    }
+
+    pub(super) fn expand_pattern(&mut self, word: &Word) -> String {
+        self.expand(word, Mode::Pattern).pop().unwrap_or_default()
+    }
+
+    fn expand(&mut self, word: &Word, mode: Mode) -> Vec<String> {
+        let mut fields = Fields { mode, done: Vec::new(), current: None, braces: false };
+        for (index, part) in word.parts.iter().enumerate() {
+            self.expand_part(part, index == 0, &mut fields);
+        }
+        fields.end();
+        if !fields.braces {
+            return fields.done;
+        }
+        let mut words = Vec::new();
+        for field in take(&mut fields.done) {
+            match braces::expand(field) {
+                Some(more) if self.spend(more.iter().map(|word| word.len() + 16).sum()) => {
+                    words.extend(more.iter().map(|word| self.with_tilde(word)));
+                }
+                _ => self.unknown(Unknown::Limit(Limit::Expansion)),
+            }
+        }
+        words
+    }
+
+    fn expand_part(&mut self, part: &Part, first: bool, fields: &mut Fields) {
+        let value = match &part.kind {
+            PartKind::Literal(text) if !self.spend(text.len()) => return,
+            PartKind::Literal(text) if part.quoted => return fields.push(text),
+            PartKind::Literal(text) if first && text.contains('~') => {
+                return fields.push_literal(&self.with_tilde(text));
+            }
+            PartKind::Literal(text) => return fields.push_literal(text),
+            PartKind::Parameter { name, all, operator } => {
+                let value = self.parameter(name, *all, operator.as_ref());
+                if value.is_empty() && (*all || name == ARGUMENTS) {
+                    return;
+                }
+                value
+            }
+            PartKind::Substitution(script) => self.substitute(script),
+            PartKind::Process(script) => {
+                let text = self.substitute(script);
+                self.hole("<(…)", Origin::Pipe(text))
+            }
+            PartKind::Arithmetic(scripts) => self.opaque(scripts, "$((…))", Origin::Name),
+            PartKind::Opaque(scripts) => self.opaque(scripts, "${…}", Origin::Computed),
+        };
+        if self.spend(value.len()) {
+            fields.push_value(&value, part.quoted);
+        }
+    }
+
+    /// Expands a `~` at the start of `text`, or after the `=` of `name=~/x`.
+    pub(crate) fn with_tilde(&mut self, text: &str) -> String {
+        let assignment = text.split_once("=~").filter(|(name, _)| super::builtins::is_name(name));
+        let (before, rest) = text.split_at(assignment.map_or(0, |(name, _)| name.len() + 1));
+        let Some(rest) = rest.strip_prefix('~') else { return text.into() };
+        let (user, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+        let folder = match user {
+            "+" => self.cwd(),
+            "-" => self.parameter("OLDPWD", false, None),
+            "" => self.parameter("HOME", false, None),
+            "root" => "/root".into(),
+            _ if !self.is_here() || !user.starts_with(char::is_alphabetic) => return text.into(),
+            _ => format!("{}/{user}", parent(&self.parameter("HOME", false, None))),
+        };
+        format!("{before}{folder}{path}")
+    }
+
+    fn opaque(&mut self, scripts: &[Script], written: &str, origin: Origin) -> String {
+        for script in scripts {
+            self.substitute(script);
+        }
+        self.hole(written, origin)
+    }
+
+    fn substitute(&mut self, script: &Script) -> String {
+        if let [command] = script.as_slice()
+            && let CommandKind::Simple { words, .. } = &command.kind
+            && let ([], [redirect]) = (words.as_slice(), command.redirects.as_slice())
+            && redirect.kind == RedirectKind::Read
+        {
+            let path = self.expand_text(&redirect.word);
+            return self.content(&path);
+        }
+        let first = replace(&mut self.streams.first_source, self.analysis.invocations.len());
+        let mut text = self.capture(|shell| shell.run_to_exit(|shell| shell.run_script(script)));
+        self.streams.first_source = first;
+        text.truncate(text.trim_end_matches('\n').len());
+        text
+    }
+
+    fn parameter(&mut self, name: &str, all: bool, operator: Option<&Operator>) -> String {
+        let value = self.lookup(name, all);
+        let unset = |v: &String| v.is_empty() || self.sole_origin(v) == Some(&Origin::Unset);
+        let present = value.clone().filter(|value| !unset(value));
+        match operator {
+            None => value.unwrap_or_else(|| self.missing(name)),
+            Some(Operator::Default { word, assign }) => {
+                // An unknown value may be empty, so the default's own commands may run.
+                let default =
+                    present.as_deref().is_none_or(has_holes).then(|| self.expand_text(word));
+                let value = present.or(default).unwrap_or_default();
+                if *assign {
+                    self.state.set(name, &value);
+                }
+                value
+            }
+            Some(Operator::Alternative(word)) => {
+                let alternative = self.expand_text(word);
+                present.map(|_| alternative).unwrap_or_default()
+            }
+            Some(Operator::Required(message)) => present.unwrap_or_else(|| {
+                self.expand_text(message);
+                let value = self.hole(format!("${name}"), Origin::Computed);
+                self.state.set(name, &value);
+                value
+            }),
+            Some(Operator::Trim { pattern, suffix, longest }) => {
+                let pattern = self.expand_pattern(pattern);
+                let value = value.unwrap_or_else(|| self.missing(name));
+                self.trim(&value, &pattern, *suffix, *longest)
+            }
+        }
+    }
+
+    fn lookup(&mut self, name: &str, all: bool) -> Option<String> {
+        let value = self.variable(stored_as(name));
+        match (name, name.parse::<usize>()) {
+            ("@" | "*", _) => value,
+            ("$" | "!" | "?" | "#" | "-" | "RANDOM" | "SECONDS" | "LINENO" | "PPID", _)
+            | ("UID" | "EUID" | "BASHPID" | "HOSTNAME" | "OSTYPE" | "EPOCHSECONDS", _) => {
+                Some(self.hole(format!("${name}"), Origin::Name))
+            }
+            ("_" | "BASH_REMATCH" | "OPTARG" | "PIPESTATUS", _) => value.or(Some(UNKNOWN.into())),
+            ("TMPDIR", _) if value.is_none() && !self.is_here() => Some("/tmp".into()),
+            (_, Ok(position @ 1..)) => {
+                let arguments = elements(&value?);
+                // A glob or a command's output may stand for any number of arguments.
+                let open = arguments.last().filter(|last| !is_known(last));
+                // In a script or function, a missing argument is certain to be empty.
+                let called = self.state.get("0").is_some() || !self.active.is_empty();
+                arguments.get(position - 1).or(open).cloned().or(called.then(String::new))
+            }
+            _ if all => value,
+            _ => value.map(|value| value.split(ELEMENT).next().unwrap_or_default().into()),
+        }
+    }
+
+    fn trim(&mut self, value: &str, pattern: &str, suffix: bool, longest: bool) -> String {
+        if pattern == "/" || self.sole_origin(value) == Some(&Origin::Unset) {
+            let trimmed = if suffix { value.strip_suffix('/') } else { value.strip_prefix('/') };
+            return trimmed.unwrap_or(value).into();
+        }
+        if !is_known(value) || has_holes(pattern) || value.len() > MAX_TRIMMED {
+            // Cutting an extension off leaves the file in its folder.
+            return match self.sole_origin(value) {
+                Some(Origin::Files(_)) | None if suffix && !pattern.contains('/') => {
+                    self.sibling(value)
+                }
+                _ if !suffix && longest && pattern.ends_with('/') => {
+                    self.hole("${…}", Origin::Name)
+                }
+                _ => UNKNOWN.into(),
+            };
+        }
+        self.spend(value.len() * value.len());
+        let mut cuts: Vec<_> = (0..=value.len()).filter(|&at| value.is_char_boundary(at)).collect();
+        if suffix != longest {
+            cuts.reverse();
+        }
+        let halves = cuts.into_iter().map(|at| value.split_at(at));
+        let mut halves = halves.map(|(a, b)| if suffix { (b, a) } else { (a, b) });
+        halves.find(|(cut, _)| marks::matches(pattern, cut)).map_or(value, |(_, kept)| kept).into()
+    }
+}

@@ -1,0 +1,269 @@
+//! Lists, pipelines, branches, loops and functions: which commands run, and in which state.
+
+use std::mem::{replace, take};
+use std::rc::Rc;
+
+use super::marks::{self, is_known};
+use super::state::{ARGUMENTS, Fact, Flow, State, array};
+use super::variables::Variable;
+use super::{Function, Shell};
+use crate::syntax::{self, Command, CommandKind, Connector, Script, Word};
+use crate::{Action, Limit, Loss, MAX_TEXT, Unknown};
+
+/// A loop that shifts through its arguments is followed this far. Others are followed twice.
+const MAX_ROUNDS: usize = 16;
+const COMMAND_COST: usize = 48;
+
+/// The states that left by `break`, `return` and `exit`, and what waits for them.
+#[derive(Default)]
+pub(super) struct Jumps {
+    pub left_loop: Option<State>,
+    pub returned: Flow,
+    pub exited: Option<State>,
+    pub traps: Vec<(String, super::Frame)>,
+    /// The variables that `local` hides in the current function.
+    pub hidden: Vec<(String, Option<Variable>)>,
+    pub on_success: Vec<Fact>,
+}
+
+impl Shell<'_> {
+    pub(super) fn run_text(&mut self, text: &str) -> Flow {
+        if text.len() > MAX_TEXT {
+            self.unknown(Unknown::Limit(Limit::Text));
+            return self.either();
+        }
+        if !self.spend(text.len() * 4) {
+            return self.either();
+        }
+        let parsed = syntax::parse(&marks::deactivate(text));
+        for (problem, span) in parsed.problems {
+            self.point_at(span);
+            self.unknown(problem);
+        }
+        self.run_script(&parsed.script)
+    }
+
+    /// Runs `body` as a process of its own, up to and including its traps.
+    pub(super) fn run_to_exit(&mut self, body: impl FnOnce(&mut Self) -> Flow) {
+        let (state, jumps) = (self.state.clone(), take(&mut self.jumps));
+        let (functions, frame) = (self.functions.clone(), self.frame.clone());
+        let flow = self.deeper(body).unwrap_or_default();
+        let (end, exited) = (self.after(flow), self.jumps.exited.take());
+        let end = self.join(end, exited).unwrap_or_else(|| state.clone());
+        for (action, frame) in take(&mut self.jumps.traps) {
+            (self.state, self.frame) = (end.clone(), frame);
+            self.evaluate(&action);
+        }
+        (self.state, self.jumps, self.functions, self.frame) = (state, jumps, functions, frame);
+        self.state.learn_from(&end);
+    }
+
+    pub(super) fn run_script(&mut self, script: &[Command]) -> Flow {
+        let mut flow = self.succeed();
+        for command in script {
+            let Some(state) = self.after(flow) else { return Flow::default() };
+            self.state = state;
+            flow = self.run(command);
+            let fatal =
+                matches!(command.kind, CommandKind::Simple { .. } | CommandKind::Subshell(_));
+            if fatal && !self.frame.tested && flow.ok.is_some() {
+                flow.failed.take_if(|state| state.exit_on_error);
+            }
+        }
+        flow
+    }
+
+    fn run(&mut self, command: &Command) -> Flow {
+        self.point_at(command.span);
+        if !self.spend(COMMAND_COST) {
+            return Flow::default();
+        }
+        match &command.kind {
+            CommandKind::Simple { assignments, words } => self.simple(command, assignments, words),
+            _ if command.redirects.is_empty() => self.compound(&command.kind),
+            kind => self.for_each_choice(command.redirects.iter().map(|r| &r.word), |shell| {
+                shell.redirected(&command.redirects, |shell| shell.compound(kind))
+            }),
+        }
+    }
+
+    fn compound(&mut self, kind: &CommandKind) -> Flow {
+        match kind {
+            CommandKind::Simple { .. } => self.either(),
+            CommandKind::Pipeline(commands) => self.pipeline(commands),
+            CommandKind::AndOr { first, rest } => self.and_or(first, rest),
+            CommandKind::Not(command) => {
+                let Flow { ok, failed } = self.tested(|shell| shell.run(command));
+                Flow { ok: failed, failed: ok }
+            }
+            CommandKind::Group(script) => self.run_script(script),
+            CommandKind::Subshell(script) => {
+                self.run_to_exit(|shell| shell.run_script(script));
+                self.either()
+            }
+            CommandKind::If { branches, otherwise } => self.branches(branches, otherwise),
+            CommandKind::Loop { condition, body } => self.repeat(condition, body),
+            CommandKind::For { variable, items, body } => {
+                self.for_each_choice(items, |shell| shell.iterate(variable, items, body))
+            }
+            CommandKind::Case { subject, arms } => {
+                self.for_each_choice([subject], |shell| shell.case(subject, arms))
+            }
+            CommandKind::Function { name, body } => {
+                self.spend(body.span.end.saturating_sub(body.span.start) + self.functions.len());
+                let function = Function { body: Rc::new(*body.clone()), frame: self.frame.clone() };
+                Rc::make_mut(&mut self.functions).insert(name.clone(), function);
+                self.succeed()
+            }
+            CommandKind::Test(words) => self.for_each_choice(words, |shell| {
+                let values: Vec<_> = words.iter().map(|word| shell.expand_pattern(word)).collect();
+                shell.test(&values)
+            }),
+        }
+    }
+
+    fn tested(&mut self, body: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        let tested = replace(&mut self.frame.tested, true);
+        let flow = body(self);
+        self.frame.tested = tested;
+        flow
+    }
+
+    /// Runs `body` in `state`, if there is a way to get there.
+    fn enter(&mut self, state: Option<State>, body: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        let Some(state) = state else { return Flow::default() };
+        self.state = state;
+        body(self)
+    }
+
+    fn pipeline(&mut self, commands: &[Command]) -> Flow {
+        let Some((last, earlier)) = commands.split_last() else { return self.either() };
+        let input = self.streams.input.clone();
+        let first = replace(&mut self.streams.first_source, self.analysis.invocations.len());
+        self.streams.pipelines += 1;
+        for command in earlier {
+            let output = self.capture(|shell| shell.run_to_exit(|shell| shell.run(command)));
+            self.streams.input = Some(output.into());
+        }
+        self.run_to_exit(|shell| shell.run(last));
+        self.streams.pipelines -= 1;
+        (self.streams.input, self.streams.first_source) = (input, first);
+        self.either()
+    }
+
+    fn and_or(&mut self, first: &Command, rest: &[(Connector, Command)]) -> Flow {
+        let mut flow = self.tested(|shell| shell.run(first));
+        for (connector, command) in rest {
+            let state = match connector {
+                Connector::And => flow.ok.take(),
+                Connector::Or => flow.failed.take(),
+            };
+            let next = self.enter(state, |shell| shell.run(command));
+            flow = self.join_flows(flow, next);
+        }
+        flow
+    }
+
+    fn branches(&mut self, branches: &[(Script, Script)], otherwise: &Script) -> Flow {
+        let (mut flow, mut untaken) = (Flow::default(), Some(self.state.clone()));
+        for (condition, body) in branches {
+            let test = self.enter(untaken, |shell| shell.tested(|s| s.run_script(condition)));
+            untaken = test.failed;
+            let taken = self.enter(test.ok, |shell| shell.run_script(body));
+            flow = self.join_flows(flow, taken);
+        }
+        let taken = self.enter(untaken, |shell| shell.run_script(otherwise));
+        self.join_flows(flow, taken)
+    }
+
+    /// One pass through a loop's body. `break` and `continue` both rejoin at its end.
+    fn round(&mut self, state: Option<State>, body: &Script) -> Option<State> {
+        let outer = self.jumps.left_loop.take();
+        let flow = self.enter(state, |shell| shell.run_script(body));
+        let (end, left) = (self.after(flow), replace(&mut self.jumps.left_loop, outer));
+        self.join(end, left)
+    }
+
+    fn repeat(&mut self, condition: &Script, body: &Script) -> Flow {
+        let (mut start, mut done) = (self.state.clone(), None);
+        for round in 1..=MAX_ROUNDS {
+            self.state = start.clone();
+            let test = self.tested(|shell| shell.run_script(condition));
+            let state = self.after(test);
+            done = self.join(done, state.clone());
+            let Some(end) = self.round(state, body) else { break };
+            done = self.join(done, Some(end.clone()));
+            if end == start || (round >= 2 && end.get(ARGUMENTS) == start.get(ARGUMENTS)) {
+                break;
+            }
+            start = end;
+        }
+        Flow { ok: done.clone(), failed: done }
+    }
+
+    fn iterate(&mut self, variable: &str, items: &[Word], body: &Script) -> Flow {
+        let items = self.expand_words(items);
+        let mut state = Some(self.state.clone());
+        for item in items {
+            // A glob or a command's output may hold no item at all.
+            let skipped = state.clone().filter(|_| !is_known(&item));
+            state.iter_mut().for_each(|state| state.set(variable, &item));
+            let end = self.round(state, body);
+            state = self.join(end, skipped);
+        }
+        Flow { ok: state.clone(), failed: state }
+    }
+
+    fn case(&mut self, subject: &Word, arms: &[(Vec<Word>, Script)]) -> Flow {
+        let subject = self.expand_text(subject);
+        let (start, mut flow) = (self.state.clone(), Flow::default());
+        for (patterns, body) in arms {
+            self.state = start.clone();
+            let patterns: Vec<_> = patterns.iter().map(|word| self.expand_pattern(word)).collect();
+            let answers = || patterns.iter().map(|p| super::conditions::equal(&subject, p));
+            if answers().any(|answer| answer != Some(false)) {
+                let taken = self.run_script(body);
+                flow = self.join_flows(flow, taken);
+            }
+            if answers().any(|answer| answer == Some(true)) {
+                return flow;
+            }
+        }
+        self.join_flows(flow, Flow { ok: Some(start), failed: None })
+    }
+
+    pub(super) fn call(&mut self, name: &str, function: &Function, args: &[String]) -> Flow {
+        if self.active.iter().filter(|active| *active == name).count() >= 2 {
+            self.emit(match args {
+                [] if self.streams.pipelines >= 2 => {
+                    let what = "a fork bomb".into();
+                    Action::Destroy { loss: Loss::AllProcesses, what, file: None }
+                }
+                _ => Action::Unknown(Unknown::Computed),
+            });
+            return self.either();
+        }
+        let arguments = (ARGUMENTS.into(), self.state.get(ARGUMENTS).cloned());
+        let outer = replace(&mut self.jumps.hidden, vec![arguments]);
+        self.state.set(ARGUMENTS, &array(args));
+        let mut flow = self.returning(name, |shell| {
+            shell.frame.pinned |= function.frame.pinned;
+            shell.frame.script = shell.frame.script.take().or(function.frame.script.clone());
+            shell.run(&function.body)
+        });
+        for (name, variable) in replace(&mut self.jumps.hidden, outer).into_iter().rev() {
+            flow.ok.iter_mut().chain(&mut flow.failed).for_each(|s| s.put(&name, variable.clone()));
+        }
+        flow
+    }
+
+    /// Runs a function or a sourced file, which `return` leaves.
+    pub(super) fn returning(&mut self, name: &str, body: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        let outer = take(&mut self.jumps.returned);
+        self.active.push(name.into());
+        let flow = self.deeper(|shell| shell.framed(body)).unwrap_or_else(|| self.either());
+        self.active.pop();
+        let returned = replace(&mut self.jumps.returned, outer);
+        self.join_flows(flow, returned)
+    }
+}

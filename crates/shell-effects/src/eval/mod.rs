@@ -1,0 +1,188 @@
+//! Walks the syntax tree as a shell would, and records what each command would do.
+//!
+//! Words are plain strings in which wildcards and values that are not known stand as the special
+//! characters of [`marks`]. So they survive being joined, piped, stored and parsed again.
+
+mod braces;
+mod builtins;
+mod code;
+mod conditions;
+mod disk;
+mod expand;
+mod flow;
+pub(crate) mod marks;
+mod nested;
+mod paths;
+mod simple;
+mod state;
+mod streams;
+#[cfg(test)]
+mod tests;
+mod variables;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::rc::Rc;
+
+pub(crate) use builtins::is_name;
+pub(crate) use disk::Entry;
+pub(crate) use marks::Origin;
+pub(crate) use nested::quote;
+pub(crate) use paths::{Follow, file_name, parent, tidy};
+pub(crate) use state::Fact;
+
+use crate::syntax::Command;
+use crate::{Action, Analysis, Effect, Limit, MAX_NESTING, Machine, Place, Span, Unknown};
+use state::State;
+
+/// Units of work (about one per byte copied or variable merged) that any command may use.
+const BASE_FUEL: usize = 8 << 20;
+const FUEL_PER_BYTE: usize = 64;
+/// Loops and sets of values repeat effects, and the repeats lie close together.
+const REPEAT_WINDOW: usize = 32;
+
+/// One analysis in progress. Programs describe themselves through its methods.
+pub(crate) struct Shell<'m> {
+    machine: &'m dyn Machine,
+    analysis: Analysis,
+    state: State,
+    frame: Frame,
+    holes: Vec<marks::Hole>,
+    disk: disk::Disk,
+    streams: streams::Streams,
+    jumps: flow::Jumps,
+    functions: Rc<BTreeMap<String, Function>>,
+    aliases: BTreeMap<String, String>,
+    /// The functions, aliases and scripts that are running, to stop recursion.
+    active: Vec<String>,
+    depth: usize,
+    fuel: usize,
+    /// The examples of the rules that matched.
+    #[cfg(test)]
+    pub(crate) matched: Vec<&'static str>,
+}
+
+/// Where and on whose behalf commands run.
+#[derive(Clone)]
+struct Frame {
+    place: Place,
+    elevated: bool,
+    span: Span,
+    /// Inside text that was parsed again, whose spans mean nothing to the user.
+    pinned: bool,
+    script: Option<String>,
+    /// The exit status is being tested, so `set -e` does not apply.
+    tested: bool,
+}
+
+#[derive(Clone)]
+struct Function {
+    body: Rc<Command>,
+    /// The frame that it was defined in.
+    frame: Frame,
+}
+
+impl<'m> Shell<'m> {
+    pub(crate) fn new(cwd: &Path, machine: &'m dyn Machine) -> Self {
+        Shell {
+            machine,
+            analysis: Analysis::default(),
+            state: State::new(&cwd.to_string_lossy()),
+            frame: Frame {
+                place: Place::Here,
+                elevated: false,
+                span: Span::default(),
+                pinned: false,
+                script: None,
+                tested: false,
+            },
+            holes: Vec::new(),
+            disk: disk::Disk::default(),
+            streams: streams::Streams::default(),
+            jumps: flow::Jumps::default(),
+            functions: Rc::default(),
+            aliases: BTreeMap::new(),
+            active: Vec::new(),
+            depth: 0,
+            fuel: BASE_FUEL,
+            #[cfg(test)]
+            matched: Vec::new(),
+        }
+    }
+
+    pub(crate) fn analyze(&mut self, command: &str) -> Analysis {
+        self.frame.span = Span { start: 0, end: command.len() };
+        self.fuel += command.len().min(crate::MAX_TEXT) * FUEL_PER_BYTE;
+        let command = marks::without_marks(command);
+        if !self.bare_sql(&command) {
+            self.run_to_exit(|shell| shell.run_text(&command));
+        }
+        std::mem::take(&mut self.analysis)
+    }
+
+    /// Records that the current command does `action`.
+    pub(crate) fn emit(&mut self, action: Action) {
+        let Frame { place, elevated, span, script, .. } = self.frame.clone();
+        let effect = Effect { action, place, elevated, span, script };
+        let effects = &mut self.analysis.effects;
+        if !effects.iter().rev().take(REPEAT_WINDOW).any(|earlier| *earlier == effect) {
+            effects.push(effect);
+        }
+    }
+
+    pub(crate) fn unknown(&mut self, cause: Unknown) {
+        self.emit(Action::Unknown(cause));
+    }
+
+    /// Runs `body`, then drops those of its effects that `keep` refuses.
+    pub(crate) fn sift(&mut self, body: impl FnOnce(&mut Self), keep: impl Fn(&Action) -> bool) {
+        let before = self.analysis.effects.len();
+        body(self);
+        let found = self.analysis.effects.split_off(before);
+        self.analysis.effects.extend(found.into_iter().filter(|effect| keep(&effect.action)));
+    }
+
+    pub(crate) fn is_here(&self) -> bool {
+        self.frame.place == Place::Here
+    }
+
+    /// Takes `work` from the budget. Once it is spent this is false, and the analysis says so.
+    pub(crate) fn spend(&mut self, work: usize) -> bool {
+        if self.fuel > 0 {
+            self.fuel = self.fuel.saturating_sub(work);
+            if self.fuel == 0 {
+                // The rest of the command goes unread, so this is no script's private doubt.
+                let script = self.frame.script.take();
+                self.unknown(Unknown::Limit(Limit::Expansion));
+                self.frame.script = script;
+            }
+        }
+        self.fuel > 0
+    }
+
+    /// Runs `body` one level deeper, unless that is over the limit.
+    fn deeper<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.depth > MAX_NESTING {
+            self.unknown(Unknown::Limit(Limit::Nesting));
+            return None;
+        }
+        self.depth += 1;
+        let result = body(self);
+        self.depth -= 1;
+        Some(result)
+    }
+
+    /// Runs `body`, which may change the frame, and puts the frame back.
+    fn framed<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
+        let frame = self.frame.clone();
+        let result = body(self);
+        self.frame = frame;
+        result
+    }
+
+    fn point_at(&mut self, span: Span) {
+        if !self.frame.pinned {
+            self.frame.span = span;
+        }
+    }
+}

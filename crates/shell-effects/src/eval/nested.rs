@@ -1,0 +1,177 @@
+//! Starting programs, and the commands, shell text and scripts that they start in turn.
+
+use std::mem::{replace, take};
+
+use super::marks::{self, has_holes, is_known};
+use super::state::{ARGUMENTS, CWD, Flow, State, array};
+use super::{Origin, Shell, file_name};
+use crate::{Invocation, Place, Unknown, programs};
+
+/// Shell text that stands for exactly these words.
+pub(crate) fn quote(words: &[String]) -> String {
+    let quoted = |word: &String| {
+        let mut text = String::from("'");
+        for c in word.chars() {
+            match c {
+                '\'' => text.push_str(r"'\''"),
+                c if c >= marks::STAR && !marks::is_hole(c) => text.extend(['\'', c, '\'']),
+                c => text.push(c),
+            }
+        }
+        text + "'"
+    };
+    words.iter().map(quoted).collect::<Vec<_>>().join(" ")
+}
+
+impl Shell<'_> {
+    /// Starts the program that `argv` names. Functions and aliases do not apply.
+    pub(crate) fn exec(&mut self, argv: &[String]) {
+        let Some((word, args)) = argv.split_first() else { return };
+        if !self.spend(argv.iter().map(|word| word.len() + 8).sum()) {
+            return;
+        }
+        self.streams.described = false;
+        self.record(file_name(word), args);
+        self.deeper(|shell| {
+            if !has_holes(file_name(word)) {
+                return programs::start(shell, word, args);
+            }
+            shell.run_unknown(word);
+            if shell.sole_origin(word) == Some(&Origin::Unset) {
+                // As in `$SUDO rm …`, the next word becomes the program.
+                shell.exec(args);
+            }
+        });
+        if !replace(&mut self.streams.described, true) {
+            let input = self.raw_input().unwrap_or_default();
+            let downloaded = self.is_captured() && self.holds(&input, &Origin::Downloaded);
+            self.print_unknown(if downloaded { Origin::Downloaded } else { Origin::Computed });
+        }
+    }
+
+    pub(super) fn record(&mut self, program: &str, args: &[String]) {
+        let input = self.raw_input().filter(|input| self.spend(input.len() / 8));
+        let invocation = Invocation {
+            program: self.show(program),
+            args: args.iter().map(|arg| self.show(arg)).collect(),
+            input: input.map(|input| self.show(&input)),
+            place: self.frame.place.clone(),
+            span: self.frame.span,
+        };
+        self.analysis.invocations.push(invocation);
+    }
+
+    /// Records that `code` runs, and that we cannot tell what it is.
+    pub(crate) fn run_unknown(&mut self, code: &str) {
+        let downloaded = self.holds(code, &Origin::Downloaded);
+        self.unknown(if downloaded { Unknown::Downloaded } else { Unknown::Computed });
+    }
+
+    /// Runs `body`, whose changes to variables and the directory end with it.
+    pub(crate) fn scoped(&mut self, body: impl FnOnce(&mut Self)) {
+        let outer = self.state.clone();
+        self.framed(body);
+        let inner = replace(&mut self.state, outer);
+        self.state.learn_from(&inner);
+    }
+
+    /// Runs `body` in another folder, as `env -C` does.
+    pub(crate) fn in_folder(&mut self, folder: &str, body: impl FnOnce(&mut Self)) {
+        self.scoped(|shell| {
+            shell.state.set(CWD, &super::tidy(&shell.absolute(folder)));
+            body(shell);
+        });
+    }
+
+    pub(crate) fn elevated(&mut self, body: impl FnOnce(&mut Self)) {
+        self.framed(|shell| {
+            shell.frame.elevated = true;
+            body(shell);
+        });
+    }
+
+    /// Runs `body` on another host or in a container, where none of our variables and files are.
+    pub(crate) fn elsewhere(&mut self, place: Place, body: impl FnOnce(&mut Self)) {
+        let cwd = if matches!(place, Place::Remote(_)) { "~" } else { "." };
+        let state = replace(&mut self.state, State::new(cwd));
+        self.framed(|shell| {
+            (shell.frame.place, shell.frame.elevated) = (place, false);
+            body(shell);
+        });
+        self.state = state;
+    }
+
+    /// Runs `body` as part of the named script, unless that is running already.
+    pub(crate) fn in_script(&mut self, name: &str, body: impl FnOnce(&mut Self)) {
+        let key = format!("{} {name}", self.cwd());
+        if self.active.iter().filter(|active| **active == key).count() >= 2 {
+            return self.unknown(Unknown::Computed);
+        }
+        self.active.push(key);
+        let own = !is_known(name) || self.written(name).is_some() || name.starts_with("/dev/");
+        self.framed(|shell| {
+            if !own && shell.frame.script.is_none() {
+                shell.frame.script = Some(name.into());
+            }
+            body(shell);
+        });
+        self.active.pop();
+    }
+
+    /// Runs `text` in a new shell.
+    pub(crate) fn run_shell(&mut self, text: &str) {
+        self.run_shell_with(text, &[]);
+    }
+
+    /// Runs `text` in a new shell, with `argv` as `$0`, `$1` and so on.
+    pub(crate) fn run_shell_with(&mut self, text: &str, argv: &[String]) {
+        let (name, args) = argv.split_first().map_or(("sh", argv), |(name, args)| (name, args));
+        let aliases = take(&mut self.aliases);
+        self.spend(self.state.size());
+        self.run_to_exit(|shell| {
+            shell.state = shell.state.inherited();
+            shell.state.set("0", name);
+            shell.state.set("BASH_SOURCE", name);
+            shell.state.set(ARGUMENTS, &array(args));
+            shell.frame.tested = false;
+            shell.evaluate(text)
+        });
+        self.aliases = aliases;
+        self.streams.described = true;
+    }
+
+    /// Runs `text` in this shell, as `eval` does.
+    pub(super) fn evaluate(&mut self, text: &str) -> Flow {
+        let text = self.filled(text);
+        let pinned = replace(&mut self.frame.pinned, true);
+        // Code that we cannot see may set any variable.
+        self.state.opaque |= self.sole_origin(text.trim()).is_some();
+        let flow = self.deeper(|shell| shell.run_text(&text)).unwrap_or_else(|| self.either());
+        self.frame.pinned = pinned;
+        flow
+    }
+
+    pub(super) fn source(&mut self, words: &[String]) -> Flow {
+        let Some((path, args)) = words.split_first() else { return self.either() };
+        if programs::only_sets_variables(path) {
+            return self.either();
+        }
+        let Some(text) = self.read(path) else {
+            self.state.opaque = true;
+            self.unknown(Unknown::Unfamiliar(self.show(path)));
+            return self.either();
+        };
+        let mut outer = vec![("BASH_SOURCE", self.state.get("BASH_SOURCE").cloned())];
+        self.state.set("BASH_SOURCE", path);
+        if !args.is_empty() {
+            outer.push((ARGUMENTS, self.state.get(ARGUMENTS).cloned()));
+            self.state.set(ARGUMENTS, &array(args));
+        }
+        let mut flow = self.either();
+        self.in_script(path, |shell| flow = shell.returning("", |shell| shell.evaluate(&text)));
+        for (name, variable) in outer {
+            flow.ok.iter_mut().chain(&mut flow.failed).for_each(|s| s.put(name, variable.clone()));
+        }
+        flow
+    }
+}

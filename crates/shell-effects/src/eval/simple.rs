@@ -1,0 +1,147 @@
+//! One simple command: its choices of values, assignments, and what its first word names.
+
+use std::mem::take;
+
+use super::marks::ELEMENT;
+use super::state::{ARGUMENTS, CWD, Flow, array};
+use super::variables::Variable;
+use super::{Shell, builtins};
+use crate::syntax::{Assignment, Command, Operator, PartKind, Word};
+use crate::{Limit, Unknown};
+
+/// The most combinations of values that one command is analysed with.
+const MAX_CHOICES: usize = 512;
+
+impl Shell<'_> {
+    pub(super) fn simple(&mut self, all: &Command, set: &[Assignment], words: &[Word]) -> Flow {
+        let values = set.iter().flat_map(|assignment| &assignment.values);
+        let named = words.iter().chain(values).chain(all.redirects.iter().map(|r| &r.word));
+        self.for_each_choice(named, |shell| {
+            let argv = shell.expand_words(words);
+            shell.point_at(all.span);
+            shell.redirected(&all.redirects, |shell| shell.with_assignments(set, &argv))
+        })
+    }
+
+    /// Runs `body` once for each combination of the directory and the variables in `words`.
+    pub(super) fn for_each_choice<'w>(
+        &mut self,
+        words: impl IntoIterator<Item = &'w Word>,
+        mut body: impl FnMut(&mut Self) -> Flow,
+    ) -> Flow {
+        let mut names = vec![CWD];
+        words.into_iter().for_each(|word| variables_in(word, &mut names));
+        names.sort_unstable();
+        names.dedup();
+        let open: Vec<(&str, Variable)> = (names.into_iter())
+            .filter_map(|n| Some((n, self.state.get(n).filter(|v| v.values.len() > 1)?.clone())))
+            .collect();
+        if open.is_empty() {
+            return body(self);
+        }
+        let count = open.iter().fold(1_usize, |n, (_, v)| n.saturating_mul(v.values.len()));
+        let (start, mut flow) = (self.state.clone(), Flow::default());
+        if count > MAX_CHOICES {
+            self.unknown(Unknown::Limit(Limit::Expansion));
+        }
+        for mut choice in 0..count.min(MAX_CHOICES) {
+            if !self.spend(start.size() / 16) {
+                break;
+            }
+            self.state = start.clone();
+            for (name, Variable { values, exported }) in &open {
+                let value = values[choice % values.len()].clone();
+                self.state.put(name, Some(Variable { values: vec![value], exported: *exported }));
+                choice /= values.len();
+            }
+            let next = body(self);
+            flow = self.join_flows(flow, next);
+        }
+        flow
+    }
+
+    fn with_assignments(&mut self, assignments: &[Assignment], argv: &[String]) -> Flow {
+        let Some(name) = argv.first() else {
+            assignments.iter().for_each(|assignment| self.assign(assignment));
+            return self.either();
+        };
+        if builtins::declares(name) {
+            return self.declare(argv, assignments);
+        }
+        let mut outer = Vec::new();
+        for assignment in assignments {
+            outer.push((&assignment.name, self.state.get(&assignment.name).cloned()));
+            self.assign(assignment);
+            self.state.export(&assignment.name);
+        }
+        let mut flow = self.dispatch(argv);
+        for (name, variable) in outer.into_iter().rev() {
+            flow.ok.iter_mut().chain(&mut flow.failed).for_each(|s| s.put(name, variable.clone()));
+        }
+        flow
+    }
+
+    pub(super) fn assign(&mut self, assignment: &Assignment) {
+        let Assignment { name, values, .. } = assignment;
+        let mut value = if assignment.array {
+            array(&self.expand_words(values))
+        } else {
+            values.iter().map(|word| self.expand_text(word)).collect()
+        };
+        if assignment.append {
+            let mut old = self.variable(name).unwrap_or_default();
+            if assignment.array && !old.is_empty() && !old.ends_with(ELEMENT) {
+                old.push(ELEMENT);
+            }
+            value.insert_str(0, &old);
+        }
+        self.spend(value.len());
+        self.state.set(name, &value);
+    }
+
+    fn dispatch(&mut self, argv: &[String]) -> Flow {
+        let Some((name, args)) = argv.split_first() else { return self.either() };
+        if let Some(text) = self.aliases.get(name).filter(|_| !self.active.contains(name)) {
+            let text = format!("{text} {}", super::nested::quote(args));
+            return self.returning(name, |shell| shell.evaluate(&text));
+        }
+        match self.functions.get(name).cloned() {
+            Some(function) => self.call(name, &function, args),
+            None => self.builtin_or_program(argv),
+        }
+    }
+
+    pub(super) fn builtin_or_program(&mut self, argv: &[String]) -> Flow {
+        if let Some(flow) = self.builtin(argv) {
+            return flow;
+        }
+        self.exec(argv);
+        let (mut flow, facts) = (self.either(), take(&mut self.jumps.on_success));
+        if let Some(state) = flow.ok.as_mut().filter(|_| !facts.is_empty()) {
+            self.spend(state.size());
+            facts.into_iter().for_each(|fact| state.learn(fact));
+        }
+        flow
+    }
+}
+
+/// The name under which the state keeps the parameter `name`.
+pub(super) fn stored_as(name: &str) -> &str {
+    match name {
+        "PWD" => CWD,
+        "*" | "#" => ARGUMENTS,
+        _ if name.parse::<usize>().is_ok_and(|n| n > 0) => ARGUMENTS,
+        _ => name,
+    }
+}
+
+fn variables_in<'w>(word: &'w Word, names: &mut Vec<&'w str>) {
+    for part in &word.parts {
+        if let PartKind::Parameter { name, operator, .. } = &part.kind {
+            names.push(stored_as(name));
+            if let Some(Operator::Default { word, .. } | Operator::Alternative(word)) = operator {
+                variables_in(word, names);
+            }
+        }
+    }
+}

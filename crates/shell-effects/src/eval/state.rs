@@ -1,0 +1,220 @@
+//! The shell's variables and working directory, each as a set of possible values.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::marks::{self, ELEMENT, UNKNOWN};
+use super::variables::{Variable, Variables};
+use super::{Origin, Shell};
+
+/// Kept as variables, under names that no script can assign.
+pub(super) const CWD: &str = ".";
+pub(super) const ARGUMENTS: &str = "@";
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct State {
+    variables: Variables,
+    facts: Rc<BTreeSet<Fact>>,
+    /// `set -e`.
+    pub exit_on_error: bool,
+    /// `set -u`.
+    pub refuse_unset: bool,
+    /// Code that could not be read may have set any variable.
+    pub opaque: bool,
+}
+
+/// Something reassuring that holds on every way to this point.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Fact {
+    /// What was at this path has been moved elsewhere.
+    Vacated(PathBuf),
+    /// A test has shown that this is a folder.
+    Folder(String),
+    /// The changes to tracked files in this repository are in a stash or a commit.
+    Saved(String),
+}
+
+/// The states in which a command may succeed and fail. With neither, it does not return.
+#[derive(Default)]
+pub(super) struct Flow {
+    pub ok: Option<State>,
+    pub failed: Option<State>,
+}
+
+impl State {
+    pub(super) fn new(cwd: &str) -> Self {
+        let mut state = State::default();
+        state.set(CWD, cwd);
+        state.set(ARGUMENTS, "");
+        state
+    }
+
+    pub(super) fn get(&self, name: &str) -> Option<&Variable> {
+        self.variables.get(name)
+    }
+
+    pub(super) fn put(&mut self, name: &str, variable: Option<Variable>) {
+        self.variables.put(name, variable);
+    }
+
+    pub(super) fn set(&mut self, name: &str, value: &str) {
+        let exported = self.get(name).map_or(matches!(name, CWD | "HOME"), |old| old.exported);
+        self.put(name, Some(Variable { values: vec![Some(value.into())], exported }));
+    }
+
+    /// Gives a variable any one of `values`, or an unknown one if there are none.
+    pub(super) fn set_any(&mut self, name: &str, values: &[String]) {
+        let mut variable = Variable { values: Vec::new(), exported: false };
+        let unknown = [UNKNOWN.to_string()];
+        for value in if values.is_empty() { &unknown } else { values } {
+            variable.add(&[Some(value.as_str().into())]);
+        }
+        self.put(name, Some(variable));
+    }
+
+    pub(super) fn export(&mut self, name: &str) {
+        let variable = self.get(name).map(|old| Variable { exported: true, ..old.clone() });
+        self.put(name, variable);
+    }
+
+    /// Gives every variable that holds `old` the value `new`.
+    pub(super) fn replace(&mut self, old: &str, new: &str) {
+        let (old, before) = (Some(old.into()), self.variables.clone());
+        for (name, variable) in before.iter().filter(|(_, it)| it.values.contains(&old)) {
+            let mut variable = variable.clone();
+            variable.values.retain(|value| *value != old);
+            variable.add(&[Some(new.into())]);
+            self.put(name, Some(variable));
+        }
+    }
+
+    /// What a new shell process starts with.
+    pub(super) fn inherited(&self) -> State {
+        let mut child =
+            State { facts: self.facts.clone(), opaque: self.opaque, ..State::default() };
+        for (name, variable) in self.variables.iter().filter(|(_, variable)| variable.exported) {
+            child.put(name, Some(variable.clone()));
+        }
+        child
+    }
+
+    pub(super) fn learn(&mut self, fact: Fact) {
+        Rc::make_mut(&mut self.facts).insert(fact);
+    }
+
+    /// Takes over what a child process has done to the disk.
+    pub(super) fn learn_from(&mut self, child: &State) {
+        self.facts = child.facts.clone();
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.variables.len() + self.facts.len()
+    }
+
+    /// Widens this state to cover `other` too, and returns the work that it took.
+    fn absorb(&mut self, other: &State) -> usize {
+        self.exit_on_error &= other.exit_on_error;
+        self.refuse_unset &= other.refuse_unset;
+        self.opaque |= other.opaque;
+        let mut work = 0;
+        if !Rc::ptr_eq(&self.facts, &other.facts) {
+            work += self.facts.len();
+            Rc::make_mut(&mut self.facts).retain(|fact| other.facts.contains(fact));
+        }
+        work + self.variables.absorb(&other.variables)
+    }
+}
+
+/// The value of an array.
+pub(super) fn array(elements: &[String]) -> String {
+    elements.iter().flat_map(|element| element.chars().chain([ELEMENT])).collect()
+}
+
+pub(super) fn elements(value: &str) -> Vec<String> {
+    value.split_terminator(ELEMENT).map(String::from).collect()
+}
+
+impl Shell<'_> {
+    pub(super) fn join(&mut self, a: Option<State>, b: Option<State>) -> Option<State> {
+        match (a, b) {
+            (Some(mut a), Some(b)) => {
+                let work = a.absorb(&b);
+                self.spend(work);
+                Some(a)
+            }
+            (a, b) => a.or(b),
+        }
+    }
+
+    pub(super) fn join_flows(&mut self, a: Flow, b: Flow) -> Flow {
+        Flow { ok: self.join(a.ok, b.ok), failed: self.join(a.failed, b.failed) }
+    }
+
+    /// The state after a command, whatever its status.
+    pub(super) fn after(&mut self, flow: Flow) -> Option<State> {
+        self.join(flow.ok, flow.failed)
+    }
+
+    pub(super) fn succeed(&self) -> Flow {
+        Flow { ok: Some(self.state.clone()), failed: None }
+    }
+
+    pub(super) fn either(&self) -> Flow {
+        Flow { ok: Some(self.state.clone()), failed: Some(self.state.clone()) }
+    }
+
+    /// A variable's value, or `None` if nothing sets it. One with several values is unknown here:
+    /// each command picks among the values of the variables that it names before it runs.
+    pub(crate) fn variable(&self, name: &str) -> Option<String> {
+        match self.state.get(name).map(|variable| variable.values.as_slice()) {
+            Some([Some(value)]) => Some(value.to_string()),
+            Some([None]) | None if self.is_here() => {
+                self.machine.variable(name).map(|value| marks::without_marks(&value).into())
+            }
+            Some([None]) | None => (name == "HOME").then(|| "~".into()),
+            Some(_) => Some(UNKNOWN.into()),
+        }
+    }
+
+    /// Stands for a variable that has no value.
+    pub(crate) fn missing(&mut self, name: &str) -> String {
+        let unseen = self.state.opaque || self.state.refuse_unset || !self.is_here();
+        self.hole(format!("${name}"), if unseen { Origin::Computed } else { Origin::Unset })
+    }
+
+    /// Sets a variable for the programs that the current one starts.
+    pub(crate) fn export(&mut self, name: &str, value: &str) {
+        self.state.set(name, value);
+        self.state.export(name);
+    }
+
+    pub(crate) fn cwd(&self) -> String {
+        self.variable(CWD).unwrap_or_default()
+    }
+
+    pub(crate) fn knows(&self, fact: &Fact) -> bool {
+        self.is_here() && self.state.facts.contains(fact)
+    }
+
+    /// Records what holds if the current program succeeds.
+    pub(crate) fn learn(&mut self, fact: Fact) {
+        if self.is_here() {
+            self.jumps.on_success.push(fact);
+        }
+    }
+
+    /// Records what holds after a program that has no usual way to fail.
+    pub(crate) fn learn_now(&mut self, fact: Fact) {
+        if self.is_here() && self.spend(self.state.facts.len()) {
+            self.state.learn(fact);
+        }
+    }
+
+    /// Drops the facts that the current program may have made untrue.
+    pub(crate) fn forget(&mut self, stale: impl Fn(&Fact) -> bool) {
+        if self.spend(self.state.facts.len()) && self.state.facts.iter().any(&stale) {
+            Rc::make_mut(&mut self.state.facts).retain(|fact| !stale(fact));
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Text that flows through pipes, redirects and substitutions.
+
+use std::mem::replace;
+use std::rc::Rc;
+
+use super::marks::{self, is_known};
+use super::state::Flow;
+use super::{Follow, Origin, Shell};
+use crate::syntax::{Redirect, RedirectKind};
+use crate::{Filter, Target, WriteMode};
+
+#[derive(Default)]
+pub(super) struct Streams {
+    pub input: Option<Rc<str>>,
+    /// What has been printed, if anything will read it.
+    output: Option<String>,
+    /// The current program has said what it prints.
+    pub described: bool,
+    /// The first invocation of the current pipeline or substitution.
+    pub first_source: usize,
+    /// How many pipelines are open.
+    pub pipelines: usize,
+}
+
+impl Shell<'_> {
+    /// Runs `body` with its redirects in force.
+    pub(super) fn redirected(
+        &mut self,
+        redirects: &[Redirect],
+        body: impl FnOnce(&mut Self) -> Flow,
+    ) -> Flow {
+        if redirects.is_empty() {
+            return body(self);
+        }
+        let (input, span) = (self.streams.input.clone(), self.frame.span);
+        let mut sink = None;
+        for redirect in redirects {
+            let word = match redirect.kind {
+                RedirectKind::Text => self.expand_text(&redirect.word),
+                _ => self.expand_words(std::slice::from_ref(&redirect.word)).join(" "),
+            };
+            self.frame.span = span;
+            match redirect.kind {
+                RedirectKind::Text if redirect.fd == 0 => self.streams.input = Some(word.into()),
+                RedirectKind::Read if redirect.fd == 0 => {
+                    self.streams.input = Some(self.content(&word).into());
+                }
+                RedirectKind::Text | RedirectKind::Read => {}
+                RedirectKind::Truncate | RedirectKind::Append => {
+                    let append = redirect.kind == RedirectKind::Append;
+                    let kept = if append { self.content(&word) } else { String::new() };
+                    self.write(&word, if append { WriteMode::Add } else { WriteMode::Overwrite });
+                    sink = (redirect.fd == 1).then_some((word, kept)).or(sink);
+                }
+            }
+        }
+        let mut flow = Flow::default();
+        match sink {
+            Some((path, kept)) => {
+                let text = self.capture(|shell| flow = body(shell));
+                self.store(&path, kept + &text);
+            }
+            None => flow = body(self),
+        }
+        self.streams.input = input;
+        flow
+    }
+
+    /// Runs `body`, and returns what it prints.
+    pub(crate) fn capture(&mut self, body: impl FnOnce(&mut Self)) -> String {
+        let outer = self.streams.output.replace(String::new());
+        body(self);
+        replace(&mut self.streams.output, outer).unwrap_or_default()
+    }
+
+    /// Runs `body` with other input.
+    pub(crate) fn with_input(&mut self, input: Option<&str>, body: impl FnOnce(&mut Self)) {
+        let outer = replace(&mut self.streams.input, input.map(Rc::from));
+        body(self);
+        self.streams.input = outer;
+    }
+
+    /// Whether anything reads what the current program prints.
+    pub(crate) fn is_captured(&self) -> bool {
+        self.streams.output.is_some()
+    }
+
+    /// Says what the current program prints. One that does not say prints an unknown value.
+    pub(crate) fn print(&mut self, text: &str) {
+        self.streams.described = true;
+        if self.is_captured() && self.spend(text.len()) {
+            self.streams.output.iter_mut().for_each(|output| output.push_str(text));
+        }
+    }
+
+    /// Says that the current program prints a line that is not known.
+    pub(crate) fn print_unknown(&mut self, origin: Origin) {
+        if self.is_captured() {
+            let program = self.analysis.invocations.last().map_or("", |last| &last.program);
+            let line = self.hole(format!("$({program} …)"), origin) + "\n";
+            self.print(&line);
+        }
+    }
+
+    /// Says that the current program prints some of the lines of its input.
+    pub(crate) fn print_some_input(&mut self) {
+        let Some(input) = self.streams.input.clone().filter(|_| self.is_captured()) else { return };
+        for line in input.lines().filter(|line| !line.is_empty()) {
+            match self.sole_origin(line) {
+                _ if is_known(line) => self.print(&format!("{line}\n")),
+                Some(Origin::Files(_)) => self.print_some_of(line),
+                None if !marks::has_holes(line) => self.print_some_of(line),
+                Some(origin) => self.print_unknown(origin.clone()),
+                None => self.print_unknown(Origin::Computed),
+            }
+        }
+    }
+
+    /// Says that the current program prints the paths of some of the files that `word` names.
+    pub(crate) fn print_some_of(&mut self, word: &str) {
+        let target = self.target(word, Follow::No);
+        self.print_unknown(Origin::Files(narrowed(target)));
+    }
+
+    /// What is piped or redirected into the current program, with files left unread.
+    pub(crate) fn raw_input(&self) -> Option<Rc<str>> {
+        self.streams.input.clone()
+    }
+
+    /// The text that is piped or redirected into the current program.
+    pub(crate) fn input(&mut self) -> Option<String> {
+        self.raw_input().map(|input| self.filled(&input))
+    }
+
+    /// `text` with the files that it was read from filled in, where they can be read.
+    pub(crate) fn filled(&mut self, text: &str) -> String {
+        if is_known(text) {
+            return text.into();
+        }
+        let mut filled = String::new();
+        for c in text.chars() {
+            let content = match self.origin(c).cloned() {
+                Some(Origin::Content(path)) => self.text_on_disk(&path),
+                _ => None,
+            };
+            match content {
+                Some(content) => filled.push_str(&content),
+                None => filled.push(c),
+            }
+        }
+        filled
+    }
+}
+
+/// Some of the files that `target` stands for.
+pub(super) fn narrowed(target: Target) -> Target {
+    let (dir, names) = match target {
+        Target::Under { dir, filter } => (dir, filter.names),
+        Target::Glob { dir, pattern } => {
+            let name = super::file_name(&pattern);
+            (dir, if name == "*" { Vec::new() } else { vec![name.into()] })
+        }
+        other => return other,
+    };
+    Target::Under { dir, filter: Filter { names, narrowed: true } }
+}

@@ -1,0 +1,142 @@
+//! The shell's own behaviour, as commands and their effects.
+
+use crate::testing::{check, effects};
+
+#[test]
+fn words_expand_as_in_bash() {
+    check(&[
+        ("rm ~/a '~/b' a{1,2} \"{c,d}\"", "Plain ~/a; Plain ~/b; Plain a1; Plain a2; Plain {c,d}"),
+        ("rm src/*.py 'src/*.rs'", "Plain Glob(src, *.py); Plain src/*.rs"),
+        ("a='x y'; rm $a \"$a\"", "Plain x; Plain y; Plain x y"),
+        ("a=(x 'y z'); rm \"${a[@]}\"", "Plain x; Plain y z"),
+        ("f=a.tar.gz; rm ${f%.*} ${f%%.*} ${f#*.}", "Plain a.tar; Plain a; Plain tar.gz"),
+        ("rm ${A:-x} ${HOME:+y}", "Plain x; Plain y"),
+        ("rm \"\"", ""),
+        ("rm src/../../x", "Plain ~/x"),
+        ("rm /tmp/x.$$", "Plain Some(/tmp, x.*)"),
+        ("rm $(mystery)", "Unfamiliar(mystery); Plain Unknown($(mystery …))"),
+        ("rm \"$(dirname \"$(pwd)\")/$(basename a/b.c .c)\"", "Plain ~/b"),
+        ("cd src && rm -r \"$(git rev-parse --show-toplevel)\"", "Recursive ."),
+        ("d=$(mktemp -d); rm -r \"$d\"/*", "Recursive Temporary"),
+        ("$(which rm) a; $SUDO rm b", "Plain a; Computed; Plain b"),
+        ("echo '$(rm a)' \"$(rm b)\" >/dev/null 2>/dev/stderr", "Plain b"),
+    ]);
+}
+
+#[test]
+fn a_variable_that_nothing_sets_is_told_from_one_that_is_checked() {
+    check(&[
+        ("rm -r $A/*", "Recursive Unset($A/*)"),
+        ("rm -r build/$A", "Recursive build"),
+        ("rm -r ${A:?}/*", "Recursive Unknown($A/*)"),
+        ("set -u; rm -r $A/*", "Recursive Unknown($A/*)"),
+        ("[ -n \"$A\" ] && rm -r $A/*", "Recursive Unknown($A/*)"),
+        ("[[ -z $A ]] && exit 1; rm -r $A/*", "Recursive Unknown($A/*)"),
+        ("A=x; bash -c 'rm -r $A'", "Recursive Unset($A)"),
+        ("export A=x; bash -c 'rm -r $A'", "Recursive x"),
+        ("A=x rm -r $A", "Recursive Unset($A)"),
+        ("ssh h \"A=x; rm -r $A/*\"", "Remote(h) Recursive Unset($A/*)"),
+    ]);
+}
+
+#[test]
+fn the_folder_and_variables_are_sets_of_values() {
+    check(&[
+        ("cd build; rm -r *", "Recursive Glob(build, *)"),
+        ("cd gone; rm -r *", "Recursive Glob(gone, *); Recursive Glob(., *)"),
+        ("cd gone && rm -r *", "Recursive Glob(gone, *)"),
+        ("cd gone || exit; rm -r *", "Recursive Glob(gone, *)"),
+        ("set -e; cd gone; rm -r *", "Recursive Glob(gone, *)"),
+        ("if [ -d gone ]; then cd gone; rm a; fi", "Plain gone/a"),
+        ("mkdir -p a/b; cd a; rm x", "Add a/b; Plain a/x"),
+        ("cd \"$A\" && rm x", "Plain Unknown($A/x); Plain x"),
+        ("(cd src); pushd build; popd; rm a", "Plain a"),
+        ("cd src; cd -; cd; rm a", "Plain ~/a"),
+        ("if ls; then a=x; else a=y; fi; rm $a", "Plain x; Plain y"),
+        ("for d in a b; do rm $d; done", "Plain a; Plain b"),
+        ("a=x; while ls; do rm $a; a=y; done", "Plain x; Plain y"),
+        ("x=0; ((x++)); [ $x = 1 ] && rm a", "Plain a"),
+    ]);
+}
+
+#[test]
+fn code_runs_from_functions_traps_and_text() {
+    check(&[
+        ("f() { rm a; }", ""),
+        ("a=x; f() { local a=$1; rm $a; return; rm z; }; f y; rm $a", "Plain y; Plain x"),
+        ("trap 'rm -r $d' EXIT; d=build", "Recursive build"),
+        ("eval 'cd src'; eval rm a", "Plain src/a"),
+        ("alias x='rm -r'; x a", "Recursive a"),
+        ("command rm a; command -v rm", "Plain a"),
+        (":(){ ls | :& };:", "Destroy(AllProcesses)"),
+        ("printf 'rm %s\\n' a b | sh", "Plain a; Plain b"),
+        ("echo cm0gYQ== | base64 -d | bash", "Plain a"),
+        ("bash <<'E'\ncd src\nrm a\nE", "Plain src/a"),
+        ("sh -c 'rm \"$1\"' _ a", "Plain a"),
+        ("curl x | sh", "Downloaded"),
+        ("sh -c \"$(curl x)\"", "Downloaded"),
+        ("source <(curl x)", "Downloaded"),
+        ("curl -o /tmp/i x; sh /tmp/i", "Overwrite /tmp/i; Downloaded"),
+        ("a=$(curl x); sh -c \"echo $a\"", ""),
+    ]);
+}
+
+#[test]
+fn scripts_are_read_and_named() {
+    check(&[
+        ("scripts/tool.sh", ""),
+        ("cd src && ../scripts/tool.sh clean", "Recursive build in ../scripts/tool.sh"),
+        ("bash scripts/tool.sh clean ~", "Recursive ~/ in scripts/tool.sh"),
+        (
+            "echo 'rm a' > /tmp/s; echo 'rm b' >> /tmp/s; sh /tmp/s",
+            "Overwrite /tmp/s; Add /tmp/s; Plain a; Plain b",
+        ),
+        ("sh scripts/loop.sh", "Computed in scripts/loop.sh"),
+        ("npm test", "Run(Check)"),
+        ("cd src; npm run build", "Run(Check); Recursive dist in package.json: build"),
+        ("npm run nuke -- src", "Recursive src in package.json: nuke"),
+        ("npm run again", "Computed in package.json: again"),
+    ]);
+}
+
+#[test]
+fn moves_links_and_new_files_are_carried_forward() {
+    check(&[
+        (
+            "mv src build/ && rm -r build",
+            "Moved src; Overwrite build/src; Recursive build; Recursive src",
+        ),
+        (
+            "mv src old && rm old/app.py",
+            "Moved src; Overwrite old; Plain old/app.py; Plain src/app.py",
+        ),
+        ("mv src old && rm -r src", "Moved src; Overwrite old; Moved src"),
+        ("mv src old; rm -r src", "Moved src; Overwrite old; Recursive src"),
+        ("touch ~/x; rm ~/x", "Add ~/x; Moved ~/x"),
+        ("rm -r papers papers/", "Recursive papers; Recursive ~/Documents"),
+        ("ln -s ~ h; rm -r h/", "Add h; Recursive ~/"),
+        ("git stash && git checkout -- .", "git Change; git Change"),
+        ("git stash; git stash pop; git checkout .", "git Change; git Change; git Discard(.)"),
+    ]);
+}
+
+#[test]
+fn blow_ups_are_reported() {
+    let doubling = format!("a=x; {} rm $a", "a=$a$a; ".repeat(40));
+    let loops = format!("{} ls {}", "for a in {1..50}; do ".repeat(8), "; done".repeat(8));
+    for command in [format!("echo {}", "{a,b}".repeat(40)), doubling, loops] {
+        assert_eq!(effects(&command), "Limit(Expansion)");
+    }
+    assert_eq!(effects(&format!("{}rm a", "nice ".repeat(40))), "Limit(Nesting)");
+}
+
+#[test]
+fn long_commands_stay_within_the_budget() {
+    let statements: String =
+        (0..10_000).map(|n| format!("cd src && v{n}=x; ls $v{n}; cd ..\n")).collect();
+    assert!(!effects(&statements).contains("Limit"));
+    assert_eq!(
+        effects(&format!("cat > a <<E\n{}E", "some $text\n".repeat(100_000))),
+        "Overwrite a"
+    );
+}

@@ -1,0 +1,78 @@
+//! Archivers and compressors.
+
+use crate::table::Outcome;
+use crate::table::prelude::*;
+use DeleteMode::Moved;
+use WriteMode::{Add, Edit, Overwrite};
+
+/// Which files an archive holds is not known, so unpacking counts as adding to a folder.
+const UNPACKS: Outcome = Write(Fixed("."), Add);
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("tar gtar bsdtar").rules(&[on("", With(tar))]),
+    program("zip").options("-x= -i= -P= -b= -n= -t= -O= --out=").rules(&[
+        on("-sf|--show-files", Reads),
+        also("-m|--move", Delete(OperandsFrom(1), Moved)),
+        on("", Write(Operand(0), Add)).eg("zip -r a.zip src"),
+    ]),
+    program("unzip").options("-d= -P= -x=").rules(&[
+        on("-l|-p|-c|-t|-v|-z|-Z", Reads).eg("unzip -l a.zip"),
+        on("", In(&Value("-d"), &UNPACKS)).eg("unzip a.zip -d /tmp/a"),
+    ]),
+    program("7z 7za 7zr 7zz").options("-o? -p? -x? -i?").rules(&[
+        on("l|t|h|i|b", Reads),
+        on("x|e", In(&Value("-o"), &UNPACKS)).eg("7z x a.7z -o/tmp/a"),
+        on("a|u|d|rn", Write(Operand(0), Edit)),
+    ]),
+    program("unrar").rules(&[on("l|lt|lb|v|t|p", Reads), on("x|e", UNPACKS)]),
+    program("cpio").options("-F= -O= -I= -H= -D= --file= --format= --directory=").rules(&[
+        on("-t|--list", Reads),
+        on("-o|--create", Write(Value("-F|-O|--file"), Overwrite)),
+        on("-p|--pass-through", Write(Operand(0), Add)),
+        on("", In(&Value("-D|--directory"), &UNPACKS)),
+    ]),
+    program(
+        "gzip gunzip pigz unpigz bzip2 bunzip2 pbzip2 xz unxz lzma unlzma zstd unzstd lz4 brotli \
+         compress uncompress",
+    )
+    .options("-S= -o= -T= --suffix= --output= --threads=")
+    .rules(&[
+        on("-c|-l|-t|--stdout|--to-stdout|--list|--test", Reads).eg("gzip -dc a.gz"),
+        on("-o|--output", Write(Value("-o|--output"), Overwrite)),
+        on("", Write(Operands, Add)).eg("gzip a"),
+    ]),
+];
+
+pub(super) const TAR: Program = program("")
+    .options(
+        "-f= -C= -T= -X= -I= -b= -g= -H= -N= -K= --file= --directory= --files-from= --exclude= \
+         --exclude-from= --use-compress-program= --to-command= --strip-components= --transform= \
+         --owner= --group= --mode= --mtime= --format= --listed-incremental= --create --extract \
+         --list --remove-files --recursive-unlink",
+    )
+    .abbreviated()
+    .rules(&[
+        also("--to-command", ShellText(Value("--to-command"), Here)),
+        also("-g|--listed-incremental", Write(Value("-g|--listed-incremental"), Edit)),
+        also("--remove-files", In(&Value("-C|--directory"), &Delete(Operands, Moved))),
+        on("-c|--create", Write(Value("-f|--file"), Overwrite)).eg("tar czf a.tgz src"),
+        on("-r|-u|-A|--append|--update|--delete|--concatenate", Write(Value("-f|--file"), Edit)),
+        on("-t|-d|-O|--list|--diff|--compare|--to-stdout", Reads).eg("tar -xOf a.tar b"),
+        on("-x|--extract|--get", In(&Value("-C|--directory"), &UNPACKS)).eg("tar xf a -C /tmp"),
+    ]);
+
+/// In `tar cfz a.tgz`, the letters come first and their values follow in order.
+fn tar(shell: &mut Shell, args: &Args) {
+    let mut words = Vec::new();
+    let mut rest = args.words;
+    if rest.first().is_some_and(|first| !first.starts_with('-')) {
+        for letter in rest.split_off_first().into_iter().flat_map(|letters| letters.chars()) {
+            words.push(format!("-{letter}"));
+            if "fCTXIbgHNK".contains(letter) {
+                words.extend(rest.split_off_first().cloned());
+            }
+        }
+    }
+    words.extend_from_slice(rest);
+    TAR.apply(shell, args.program, &words);
+}

@@ -1,0 +1,115 @@
+//! Programs that make, change or delete the files that they are given.
+
+use crate::eval::{Entry, Origin};
+use crate::table::prelude::*;
+use DeleteMode::{Moved, Plain, Recursive, Shred};
+use WriteMode::{Add, Edit, Metadata, Overwrite};
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("rm grm").options("--recursive --force --dir").abbreviated().rules(&[
+        on("-r|-R|--recursive", Delete(Operands, Recursive)).eg("rm src --rec"),
+        on("", Delete(Operands, Plain)).eg("rm -- -r"),
+    ]),
+    program("unlink").rules(&[on("", Delete(Operands, Plain))]),
+    program("rimraf del-cli premove")
+        .rules(&[on("--dry-run", Reads), on("", With(delete_globs)).eg("rimraf 'dist/*'")]),
+    program("rmdir trash trash-put").rules(&[on("", Delete(Operands, Moved))]),
+    program("shred gshred srm wipe")
+        .options("-n= -s= --iterations= --size= --random-source=")
+        .rules(&[on("", Delete(Operands, Shred)).eg("shred -n 3 a")]),
+    program("truncate").options("-s= -r= --size= --reference=").abbreviated().rules(&[
+        on("-s|--size=+*|>*", Write(Operands, Add)).eg("truncate -s +1M a"),
+        on("", Write(Operands, Overwrite)).eg("truncate -s0 a"),
+    ]),
+    program("fallocate").options("-l= -o= --length= --offset=").rules(&[
+        on("-p|-c|-z|--punch-hole|--collapse-range|--zero-range", Write(Operands, Overwrite)),
+        on("", Write(Operands, Add)),
+    ]),
+    program("touch").options("-d= -r= -t= --date= --reference=").rules(&[on("", With(touch))]),
+    program("mkdir mkdirp").options("-m= --mode=").rules(&[on("", With(mkdir))]),
+    program("mkfifo").options("-m= --mode=").rules(&[on("", Write(Operands, Add))]),
+    program("mktemp").options("-p= --suffix= --tmpdir?").rules(&[on("", With(mktemp))]),
+    program("tee sponge").rules(&[on("", With(tee))]),
+    program("dd gdd dcfldd").rules(&[on("", With(dd)).eg("dd of=a")]),
+    program("chmod chown chgrp")
+        .options("--recursive --reference= --from=")
+        .abbreviated()
+        .rules(&[on("", With(change_mode))]),
+    program("chattr chflags").rules(&[on("", With(change_mode))]),
+    program("setfacl").options("-m= -M= -x= -X= --modify= --remove= --set=").rules(&[
+        on("-R|--recursive", Write(Operands, Metadata { recursive: true })),
+        on("", Write(Operands, Metadata { recursive: false })),
+    ]),
+    program("patch")
+        .options("-p= -i= -o= -d= -r= -F= -B= -z= --strip= --input= --output= --directory=")
+        .rules(&[
+            on("--dry-run|--check|-C", Reads).eg("patch -p1 --dry-run"),
+            on("-o|--output", Write(Value("-o|--output"), Overwrite)),
+            on("$", In(&Value("-d|--directory"), &Write(Fixed("."), Add))).eg("patch -p1"),
+            on("", In(&Value("-d|--directory"), &Write(Operand(0), Edit))).eg("patch a a.diff"),
+        ]),
+    program("rename prename file-rename")
+        .options("-e= -E=")
+        .rules(&[on("-n|--no-act|--nono|--dry-run", Reads), on("", Change(Domain::Files))]),
+];
+
+/// These programs expand wildcards by themselves.
+fn delete_globs(shell: &mut Shell, args: &Args) {
+    for operand in args.operands.iter().filter(|operand| !operand.starts_with('!')) {
+        shell.delete(&crate::eval::marks::activate(operand), Recursive);
+    }
+}
+
+fn touch(shell: &mut Shell, args: &Args) {
+    for file in &args.operands {
+        shell.write(file, Add);
+        let text = shell.content(file);
+        shell.store(file, text);
+    }
+}
+
+fn mkdir(shell: &mut Shell, args: &Args) {
+    for folder in &args.operands {
+        shell.write(folder, Add);
+        shell.make(folder, Entry::Folder);
+    }
+}
+
+fn mktemp(shell: &mut Shell, args: &Args) {
+    let template = args.operands.first().filter(|_| !args.has("-t|--tmpdir|-p"));
+    let folder = args.value("-p|--tmpdir").or(template.map(|name| crate::eval::parent(name)));
+    if let Some(folder) = folder.filter(|_| !args.has("-u|--dry-run")) {
+        shell.write(&format!("{folder}/tmp.XXXXXX"), Add);
+    }
+    shell.print_unknown(Origin::Temporary);
+}
+
+fn tee(shell: &mut Shell, args: &Args) {
+    let append = args.has("-a|--append");
+    let input = shell.raw_input().unwrap_or_default();
+    let mode = if args.program == "sponge" { Edit } else { Overwrite };
+    for file in &args.operands {
+        let kept = if append { shell.content(file) } else { String::new() };
+        shell.write(file, if append { Add } else { mode });
+        shell.store(file, kept + &input);
+    }
+    shell.print(&input);
+}
+
+fn dd(shell: &mut Shell, args: &Args) {
+    let setting = |name| args.operands.iter().rev().find_map(|word| word.strip_prefix(name));
+    let appends = setting("oflag=").is_some_and(|flags| flags.contains("append"))
+        && setting("conv=").is_some_and(|flags| flags.contains("notrunc"));
+    if let Some(file) = setting("of=") {
+        shell.write(file, if appends { Add } else { Overwrite });
+    }
+}
+
+fn change_mode(shell: &mut Shell, args: &Args) {
+    // `chmod -x a` and `chattr -i a` have their mode among the options.
+    let dashed = matches!(args.program, "chmod" | "chattr") && args.has("-r|-w|-x|-X|-s|-t|-i|-a");
+    let skip = usize::from(!dashed && !args.has("--reference"));
+    for file in args.operands.iter().skip(skip) {
+        shell.write(file, Metadata { recursive: args.has("-R|--recursive") });
+    }
+}

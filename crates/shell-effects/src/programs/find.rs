@@ -1,0 +1,260 @@
+//! `find` and `fd`: which files they pick, and what they do to them.
+
+use crate::eval::marks::{self, is_known};
+use crate::eval::{Follow, Origin};
+use crate::table::is_one_of;
+use crate::table::prelude::*;
+use crate::{Filter, MAX_NESTING, Target, Unknown};
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("find gfind bfs").in_order().rules(&[on("", With(find))]),
+    program("fd fdfind").rules(&[on("", With(fd))]),
+];
+
+/// Tests that take one value, and pick fewer files in a way that we do not follow.
+const NARROWING: &str = "-mtime|-atime|-ctime|-Btime|-mmin|-amin|-cmin|-newer*|-anewer|\
+    -cnewer|-size|-perm|-user|-group|-uid|-gid|-links|-inum|-samefile|-regex|-iregex|-lname|\
+    -ilname|-fstype|-used|-flags|-context";
+
+/// The files that reach some point of an expression.
+#[derive(Clone, Default)]
+struct Picked {
+    filter: Filter,
+    /// Only what is empty, or only symlinks: deleting them loses no content.
+    hollow: bool,
+    files_only: bool,
+}
+
+struct Find<'a> {
+    roots: Vec<&'a str>,
+    rest: &'a [String],
+    shallow: bool,
+    acted: bool,
+}
+
+fn find(shell: &mut Shell, args: &Args) {
+    let mut rest = args.words;
+    while rest.first().is_some_and(|word| is_one_of("-H|-L|-P|-E|-X|-d|-s|-x|-f|-O*|--", word)) {
+        rest = &rest[1..];
+    }
+    let count = rest.iter().take_while(|word| !is_one_of("-*|(|!", word)).count();
+    let (roots, rest) = rest.split_at(count);
+    let roots = if count == 0 { vec!["."] } else { roots.iter().map(String::as_str).collect() };
+    let shallow = rest.windows(2).any(|pair| pair[0] == "-maxdepth" && pair[1] == "1");
+    let mut find = Find { roots, rest, shallow, acted: false };
+    let mut picked = find.alternatives(shell, &Picked::default(), 0);
+    while !find.rest.is_empty() {
+        picked = find.alternatives(shell, &Picked::default(), 0);
+    }
+    if !find.acted {
+        find.print(shell, &picked);
+    }
+}
+
+impl<'a> Find<'a> {
+    fn next(&mut self) -> Option<&'a str> {
+        self.rest.split_off_first().map(String::as_str)
+    }
+
+    /// Reads up to a `)`, acting on the way, and returns the files for which it was all true.
+    fn alternatives(&mut self, shell: &mut Shell, start: &Picked, depth: usize) -> Picked {
+        let (mut union, mut current) = (None, start.clone());
+        let (mut negated, mut pruned) = (false, false);
+        while let Some(word) = self.next() {
+            let before = current.clone();
+            match word {
+                ")" => break,
+                "!" | "-not" => {
+                    negated = true;
+                    continue;
+                }
+                "-o" | "-or" | "," => {
+                    union = if pruned && self.rest.iter().any(|w| w == "-print") {
+                        union
+                    } else {
+                        Some(current.or(union))
+                    };
+                    current = start.clone();
+                    current.filter.narrowed |= std::mem::take(&mut pruned);
+                }
+                "(" if depth < MAX_NESTING => {
+                    current = self.alternatives(shell, &before, depth + 1)
+                }
+                "-prune" => pruned = true,
+                _ if self.act(shell, word, &current) => self.acted = true,
+                _ => self.test(word, &mut current),
+            }
+            if std::mem::take(&mut negated) {
+                current = before;
+                current.filter.narrowed = true;
+            }
+        }
+        current.or(union)
+    }
+
+    fn test(&mut self, word: &str, picked: &mut Picked) {
+        match word {
+            "-name" | "-iname" => {
+                let name = marks::glob(&marks::activate(self.next().unwrap_or("*")));
+                if name != "*" {
+                    picked.filter.narrowed |= !picked.filter.names.is_empty();
+                    picked.filter.names = vec![name];
+                }
+            }
+            "-path" | "-ipath" | "-wholename" | "-iwholename" => {
+                let path = marks::glob(&marks::activate(self.next().unwrap_or("*")));
+                let name = path.rsplit('/').find(|name| !matches!(*name, "*" | "." | ""));
+                picked.filter.narrowed = true;
+                if picked.filter.names.is_empty() {
+                    picked.filter.names.extend(name.map(String::from));
+                }
+            }
+            "-type" | "-xtype" => match self.next() {
+                Some("f") => picked.files_only = true,
+                Some("d") => {}
+                _ => (picked.hollow, picked.filter.narrowed) = (true, true),
+            },
+            "-empty" => (picked.hollow, picked.filter.narrowed) = (true, true),
+            "-maxdepth" | "-mindepth" | "-regextype" => drop(self.next()),
+            "-a" | "-and" | "-depth" | "-d" | "-xdev" | "-mount" | "-follow" | "-true" => {}
+            _ => {
+                picked.filter.narrowed = true;
+                if is_one_of(NARROWING, word) {
+                    self.next();
+                }
+            }
+        }
+    }
+
+    /// Carries `word` out, if it is an action.
+    fn act(&mut self, shell: &mut Shell, word: &str, picked: &Picked) -> bool {
+        match word {
+            "-print" | "-print0" => self.print(shell, picked),
+            "-printf" | "-ls" => {
+                self.rest = &self.rest[usize::from(word == "-printf").min(self.rest.len())..];
+                shell.print_unknown(Origin::Computed);
+            }
+            "-fprint" | "-fprint0" | "-fls" | "-fprintf" => {
+                shell.write(self.next().unwrap_or_default(), WriteMode::Overwrite);
+                (word == "-fprintf").then(|| self.next());
+            }
+            "-delete" => {
+                let mode = match picked {
+                    Picked { hollow: true, .. } => DeleteMode::Moved,
+                    Picked { files_only: false, filter, .. } if filter.names.is_empty() => {
+                        DeleteMode::Recursive
+                    }
+                    _ => DeleteMode::Plain,
+                };
+                self.files(shell, picked).iter().for_each(|files| shell.delete(files, mode));
+            }
+            "-exec" | "-execdir" | "-ok" | "-okdir" => self.exec(shell, picked),
+            _ => return false,
+        }
+        true
+    }
+
+    fn exec(&mut self, shell: &mut Shell, picked: &Picked) {
+        let ends = |at: &usize| match self.rest[*at].as_str() {
+            "+" => *at > 0 && self.rest[at - 1] == "{}",
+            word => word == ";",
+        };
+        let end = (0..self.rest.len()).find(ends).unwrap_or(self.rest.len());
+        let (command, rest) = self.rest.split_at(end);
+        self.rest = rest.get(1..).unwrap_or_default();
+        let removes = command.first().is_some_and(|program| program.ends_with("rm"));
+        for files in self.files(shell, picked) {
+            if picked.hollow && removes && command.len() <= 3 {
+                shell.delete(&files, DeleteMode::Moved);
+            } else {
+                let argv: Vec<_> = command.iter().map(|word| word.replace("{}", &files)).collect();
+                shell.exec(&argv);
+            }
+        }
+    }
+
+    fn print(&self, shell: &mut Shell, picked: &Picked) {
+        if shell.is_captured() {
+            self.files(shell, picked).iter().for_each(|files| shell.print(&format!("{files}\n")));
+        }
+    }
+
+    fn files(&self, shell: &mut Shell, picked: &Picked) -> Vec<String> {
+        self.roots.iter().map(|root| under(shell, root, &picked.filter, self.shallow)).collect()
+    }
+}
+
+impl Picked {
+    fn or(mut self, other: Option<Picked>) -> Picked {
+        let Some(other) = other else { return self };
+        if self.filter.names.is_empty() || other.filter.names.is_empty() {
+            self.filter.names.clear();
+        } else if self.filter.names != other.filter.names {
+            self.filter.names.splice(0..0, other.filter.names);
+        }
+        self.filter.narrowed |= other.filter.narrowed;
+        self.hollow &= other.hollow;
+        self.files_only &= other.files_only;
+        self
+    }
+}
+
+/// A word that stands for the files that `filter` picks under `root`.
+pub(super) fn under(shell: &mut Shell, root: &str, filter: &Filter, shallow: bool) -> String {
+    shell.spend(root.len() + filter.names.len());
+    let mut filter = filter.clone();
+    let target = match (shell.target(root, Follow::Yes), filter.names.as_slice()) {
+        (Target::Exact(dir), [name]) if shallow && !filter.narrowed => {
+            Target::Glob { dir, pattern: name.clone() }
+        }
+        (Target::Exact(dir), _) => Target::Under { dir, filter },
+        (files @ (Target::Glob { .. } | Target::Under { .. }), []) => files,
+        (Target::Glob { dir, .. } | Target::Under { dir, .. }, _) => {
+            filter.narrowed = true;
+            Target::Under { dir, filter }
+        }
+        (other, _) => other,
+    };
+    shell.hole(format!("{}/…", shell.show(root)), Origin::Files(target))
+}
+
+fn fd(shell: &mut Shell, args: &Args) {
+    let exec = args.words.iter().position(|word| is_one_of("-x|-X|--exec|--exec-batch", word));
+    let (own, command) = args.words.split_at(exec.unwrap_or(args.words.len()));
+    let options = "-e= -t= -d= -E= -S= -j= -c= -o= --extension= --type= --max-depth= --min-depth= \
+        --exclude= --size= --changed-within= --changed-before= --search-path= --base-directory=";
+    let own = Args::parse(args.program, own, options);
+    if own.has("-x|-X|--exec|--exec-batch") {
+        return shell.unknown(Unknown::Computed);
+    }
+    let filter = fd_filter(&own);
+    let mut roots: Vec<_> = own.values("--search-path|--base-directory").collect();
+    roots.extend(own.operands.iter().skip(1));
+    roots.extend(roots.is_empty().then_some("."));
+    for root in roots.iter().filter(|_| exec.is_some() || shell.is_captured()).collect::<Vec<_>>() {
+        let files = under(shell, root, &filter, false);
+        match command.split_first() {
+            Some((_, command)) => {
+                let end = command.iter().position(|word| word == ";").unwrap_or(command.len());
+                let argv = super::xargs::fill_placeholders(shell, &command[..end], &files);
+                shell.exec(&argv);
+            }
+            None => shell.print(&format!("{files}\n")),
+        }
+    }
+}
+
+fn fd_filter(args: &Args) -> Filter {
+    let pattern = args.operands.first().filter(|pattern| !matches!(**pattern, "" | "." | ".*"));
+    let mut names: Vec<_> = args.values("-e|--extension").map(|it| format!("*.{it}")).collect();
+    if let Some(pattern) = pattern.filter(|pattern| names.is_empty() && is_known(pattern)) {
+        let plain = pattern.trim_start_matches('^').trim_end_matches('$').replace("\\.", ".");
+        if args.has("-g|--glob") {
+            names.push(pattern.to_string());
+        } else if !plain.contains(|c| "\\[(|*+?{".contains(c)) {
+            names.push(if plain.starts_with('.') { format!("*{plain}") } else { plain });
+        }
+    }
+    let tested = args.has("-E|-S|-o|--exclude|--size|--changed-within|--changed-before");
+    Filter { narrowed: tested || (pattern.is_some() && names.is_empty()), names }
+}

@@ -1,0 +1,153 @@
+//! Git: its global options, and which subcommands only read.
+
+mod refs;
+mod tree;
+
+use crate::GitAction;
+use crate::eval::{Fact, Follow, quote};
+use crate::table::Outcome;
+use crate::table::prelude::*;
+use WriteMode::{Add, Overwrite};
+
+const CHANGE: Outcome = With(|shell, _| emit(shell, GitAction::Change));
+const REWRITE: Outcome = With(|shell, _| emit(shell, GitAction::RewriteHistory));
+const DROP_RECOVERY: Outcome = With(|shell, _| emit(shell, GitAction::DropRecovery));
+const OUTPUT: Outcome = Write(Value("-o|--output"), Overwrite);
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("git hub")
+        .options("-C= -c= --git-dir= --work-tree= --namespace= --config-env= --attr-source=")
+        .in_order()
+        .rules(&[on("$", Reads), on("", With(git))]),
+    program("git-filter-repo bfg").rules(&[on("--analyze|--dry-run", Reads), on("", REWRITE)]),
+];
+
+pub(super) const SUBCOMMANDS: Program = program("").abbreviated().rules(&[
+    on("* $ -h", Reads),
+    on("log|show|diff|diff-*|whatchanged|range-diff|shortlog|rev-list --output", Write(Value("--output"), Overwrite))
+        .options("--output=").eg("git diff --output a"),
+    on("ls-files", With(tree::list)).options("-x= --exclude="),
+    on("diff --name-only", With(tree::list)),
+    on("rev-parse --show-toplevel", With(tree::print_top)),
+    on("grep -O|--open-files-in-pager", Unfamiliar).options("-e= -O?"),
+    on("grep -l|--name-only|--files-with-matches", With(tree::list)),
+    on(
+        "status|log|show|diff|diff-*|grep|blame|annotate|shortlog|whatchanged|describe|rev-parse|\
+         rev-list|ls-tree|ls-remote|cat-file|show-ref|show-branch|show-index|for-each-ref|\
+         merge-base|merge-tree|name-rev|range-diff|cherry|count-objects|check-*|verify-*|var|\
+         version|help|patch-id|stripspace|column|request-pull|fast-export|get-tar-commit-id",
+        Reads,
+    ),
+    on("add|stage|rm|mv|clean|prune|push|fetch|send-email -n|--dry-run", Reads)
+        .options("-e= -o= --exclude= --dry-run").eg("git clean -fdn"),
+    on("commit", With(tree::commit)).options("-m= -F= -C= -c= -t= --message= --file= --author="),
+    on("checkout", Sub(&tree::CHECKOUT)),
+    on("switch", Sub(&tree::SWITCH)),
+    on("restore", Sub(&tree::RESTORE)),
+    on("reset --hard", With(|shell, _| emit(shell, GitAction::HardReset)))
+        .options("--hard").eg("git reset HEAD --har"),
+    on("clean", With(tree::clean)).options("-e= --exclude="),
+    on("rm -f|--force !--cached", With(tree::discard_operands)).options("--force --cached"),
+    on("mv -f|--force", All(&[CHANGE, With(super::copying::mv)])).options("--force"),
+    on("checkout-index -f|--force !--prefix", With(tree::discard_operands)).eg("git checkout-index -af"),
+    on("read-tree -u --reset", With(tree::discard_all)).eg("git read-tree --reset -u HEAD"),
+    on("stash", Sub(&tree::STASH)),
+    on("worktree", Sub(&tree::WORKTREE)),
+    on("submodule", Sub(&tree::SUBMODULE)),
+    on("clone", With(tree::clone)).options("-b= -o= -c= -j= -u= --branch= --origin= --depth= --filter= --reference= --config="),
+    on("init", With(tree::init)).options("-b= --initial-branch= --template="),
+    on("branch", Sub(&refs::BRANCH)),
+    on("tag", Sub(&refs::TAG)),
+    on("push", With(refs::push)).options(
+        "-o= --push-option= --repo= --receive-pack= --force --force-with-lease --delete --mirror --prune",
+    ),
+    on("fetch", With(refs::fetch)).options("-j= --depth= --filter= --shallow-since="),
+    on("update-ref", With(refs::update)).options("-m="),
+    on("symbolic-ref * $ !-d|--delete", Reads),
+    on("remote", Sub(&refs::REMOTE)),
+    on("config", Sub(&CONFIG)),
+    on("filter-repo --analyze|--dry-run", Reads),
+    on("filter-repo|filter-branch", REWRITE),
+    on("lfs migrate import|export", REWRITE),
+    on("lfs ls-files|status|env|version|locks|logs", Reads),
+    on("reflog expire|delete|drop -n|--dry-run", Reads),
+    on("reflog expire !--expire|--expire-unreachable", CHANGE),
+    on("reflog delete ... stash*|refs/stash*", With(tree::drop_all_stashes)),
+    on("reflog expire|delete|drop", DROP_RECOVERY).eg("git reflog expire --expire=now --all"),
+    on("reflog", Reads),
+    on("gc --prune=now|all|0*", DROP_RECOVERY).options("--prune?").eg("git gc --prune=now"),
+    on("prune", DROP_RECOVERY),
+    on("rebase -x|--exec", All(&[CHANGE, ShellText(Value("-x|--exec"), Here)]))
+        .options("-x= -X= -s= --exec=").eg("git rebase -x 'make test' main"),
+    on("rebase|am --show-current-patch", Reads),
+    on("bisect log|view|visualize|terms", Reads),
+    on("bisect run", All(&[CHANGE, Exec(Here)])),
+    on("difftool -x|--extcmd", ShellText(Value("-x|--extcmd"), Here)).options("-x= --extcmd="),
+    on("apply --check|--stat|--numstat|--summary !--apply", Reads),
+    on("archive", OUTPUT).options("-o= --output="),
+    on("format-patch --stdout", Reads),
+    on("format-patch", In(&Value("-o|--output-directory"), &Write(Fixed("."), Add)))
+        .options("-o= --output-directory="),
+    on("bundle create", Write(Operand(0), Overwrite)),
+    on("bundle verify|list-heads", Reads),
+    on("hash-object !-w", Reads),
+    on("fsck !--lost-found", Reads),
+    on("merge-file -p|--stdout", Reads),
+    on("interpret-trailers !--in-place", Reads),
+    on("notes|replace $ !-d", Reads),
+    on("notes|sparse-checkout|rerere|commit-graph list|show|status|diff|remaining|verify", Reads),
+    on("subtree|svn|p4 push|dcommit|submit", With(|shell, _| emit(shell, GitAction::Push))),
+    on("send-email", Change(Domain::Remote)),
+    on(
+        "add|stage|rm|mv|reset|merge|rebase|pull|cherry-pick|revert|am|apply|bisect|gc|repack|\
+         notes|replace|rerere|sparse-checkout|maintenance|lfs|subtree|symbolic-ref|update-index|\
+         read-tree|write-tree|commit-tree|checkout-index|hash-object|mktag|mktree|pack-refs|fsck|\
+         merge-file|mergetool|bundle|fast-import|commit-graph|prune-packed|interpret-trailers",
+        CHANGE,
+    ),
+]);
+
+const CONFIG: Program = program("").options("-f= --file= --type= --default= --blob=").rules(&[
+    on("get|list", Reads),
+    on("-l|--list|--get|--get-all|--get-regexp|--get-urlmatch|--get-color", Reads),
+    on("* $ !edit !--unset|--unset-all|--remove-section", Reads).eg("git config user.name"),
+    on("", CHANGE).eg("git config --global user.name me"),
+]);
+
+fn git(shell: &mut Shell, args: &Args) {
+    let mut folder = shell.cwd();
+    let tree = args.value("--work-tree").map(String::from);
+    for next in args.values("-C").chain(tree.as_deref()).filter(|next| !next.is_empty()) {
+        shell.in_folder(&folder.clone(), |shell| folder = shell.absolute(next));
+    }
+    let run = |shell: &mut Shell| match alias(args) {
+        Some(text) => shell.run_shell(&text),
+        None => SUBCOMMANDS.apply(shell, "git", args.rest()),
+    };
+    if args.has("-C|--work-tree") { shell.in_folder(&folder, run) } else { run(shell) }
+}
+
+/// The command that an alias given with `-c` stands for.
+fn alias(args: &Args) -> Option<String> {
+    let (name, rest) = args.rest().split_first()?;
+    let value = |setting: &'_ str| {
+        Some(
+            setting
+                .strip_prefix("alias.")?
+                .strip_prefix(name.as_str())?
+                .strip_prefix('=')?
+                .to_string(),
+        )
+    };
+    let text = args.values("-c").filter_map(value).last()?;
+    let text = text.strip_prefix('!').map_or_else(|| format!("git {text}"), String::from);
+    Some(format!("{text} {}", quote(rest)))
+}
+
+fn emit(shell: &mut Shell, action: GitAction) {
+    if !matches!(action, GitAction::Fetch | GitAction::Push) {
+        shell.forget(|fact| matches!(fact, Fact::Vacated(_)));
+    }
+    let dir = shell.target(".", Follow::Yes);
+    shell.emit(Action::Git { dir, action });
+}

@@ -1,0 +1,121 @@
+//! The git commands that move and delete branches, tags and remote refs.
+
+use super::{CHANGE, emit};
+use crate::GitAction;
+use crate::table::prelude::*;
+
+pub(super) const BRANCH: Program = program("")
+    .options("-u= --set-upstream-to= --sort= --format= --points-at= --delete --force --move --copy --list")
+    .abbreviated()
+    .rules(&[
+        on("-r|--remotes -d|-D|--delete", CHANGE).eg("git branch -Dr origin/a"),
+        on("-D", With(drop_branches)).eg("git branch -D a b"),
+        on("-d|--delete -f|--force", With(drop_branches)).eg("git branch --delete --force a"),
+        on("-M|-C", With(replace_branch)),
+        on("-m|-c|--move|--copy -f|--force", With(replace_branch)),
+        on("* -f|--force", With(|shell, args| drop_branch(shell, args.path[0]))).eg("git branch -f a b"),
+        on("-d|-m|-c|-u|--delete|--move|--copy|--set-upstream-to|--unset-upstream|--edit-description", CHANGE),
+        on("$", Reads).eg("git branch -vv"),
+        on("-l|-a|-r|-v|--list|--all|--remotes|--contains|--no-contains|--merged|--no-merged", Reads)
+            .eg("git branch --contains abc"),
+        on("", CHANGE).eg("git branch new"),
+    ]);
+
+pub(super) const TAG: Program =
+    program("").options("-m= -F= -u= -n? --message= --sort= --format= --points-at=").rules(&[
+        on("-d|--delete", CHANGE),
+        on("$", Reads),
+        on("-l|-n|-v|--list|--verify|--contains|--no-contains|--merged|--no-merged", Reads),
+        on("", CHANGE).eg("git tag -a v1 -m -l"),
+    ]);
+
+pub(super) const REMOTE: Program = program("").rules(&[
+    on("$", Reads).eg("git remote -v"),
+    on("show|get-url", Reads),
+    on("prune -n|--dry-run", Reads),
+    on("update|prune", With(|shell, _| emit(shell, GitAction::Fetch))),
+    on("", CHANGE),
+]);
+
+fn short(name: &str) -> &str {
+    name.strip_prefix("refs/heads/").unwrap_or(name)
+}
+
+fn drop_branch(shell: &mut Shell, name: &str) {
+    emit(shell, GitAction::DropBranch { name: shell.show(short(name)) });
+}
+
+fn drop_branches(shell: &mut Shell, args: &Args) {
+    // What `git branch --merged` lists has nothing to lose.
+    let merged = |name: &str| {
+        let first = shell.sources(name).first();
+        first.is_some_and(|it| {
+            it.program == "git" && it.args.iter().any(|a| a.starts_with("--merged"))
+        })
+    };
+    let unmerged: Vec<_> = args.operands.iter().filter(|name| !merged(name)).collect();
+    if unmerged.is_empty() {
+        emit(shell, GitAction::Change);
+    }
+    unmerged.into_iter().for_each(|name| drop_branch(shell, name));
+}
+
+fn replace_branch(shell: &mut Shell, args: &Args) {
+    args.operands.last().into_iter().for_each(|name| drop_branch(shell, name));
+}
+
+/// `checkout -B`, `switch -C` and `worktree add -B` reset the branch if it exists.
+pub(super) fn reset_branch(shell: &mut Shell, args: &Args) {
+    args.values("-B|-C|--force-create").for_each(|name| drop_branch(shell, name));
+}
+
+pub(super) fn update(shell: &mut Shell, args: &Args) {
+    match args.operands.first() {
+        Some(&"refs/stash") => emit(shell, GitAction::DropStash { entry: None }),
+        Some(name) if name.starts_with("refs/heads/") => drop_branch(shell, name),
+        Some(&"HEAD") if args.has("-d") => emit(shell, GitAction::RewriteHistory),
+        _ => emit(shell, GitAction::Change),
+    }
+}
+
+pub(super) fn fetch(shell: &mut Shell, args: &Args) {
+    emit(shell, GitAction::Fetch);
+    for (source, local) in
+        args.operands.iter().skip(1).filter_map(|refspec| refspec.split_once(':'))
+    {
+        if short(local).starts_with("refs/") || local.is_empty() {
+            continue;
+        }
+        if source.starts_with('+') || args.has("-f|--force") {
+            drop_branch(shell, local);
+        } else {
+            emit(shell, GitAction::Change);
+        }
+    }
+}
+
+pub(super) fn push(shell: &mut Shell, args: &Args) {
+    let refspecs = args.operands.get(usize::from(!args.has("--repo"))..).unwrap_or_default();
+    let (forced, leased) = (args.has("-f|--force|--mirror"), args.has("--force-with-lease"));
+    let action = |plus: bool, branch| match forced || plus {
+        false if !leased => GitAction::Push,
+        unchecked => GitAction::ForcePush { leased: !unchecked, branch },
+    };
+    let mut names = Vec::from_iter(args.has("--prune").then(|| "*".to_string()));
+    for refspec in refspecs {
+        let plain = refspec.trim_start_matches('+');
+        let (source, remote) = plain.split_once(':').unwrap_or((plain, plain));
+        let name = shell.show(short(remote));
+        if args.has("-d|--delete") || (source.is_empty() && !remote.is_empty()) {
+            names.push(name);
+        } else {
+            emit(shell, action(refspec.starts_with('+'), Some(name).filter(|name| name != "HEAD")));
+        }
+    }
+    if refspecs.is_empty() {
+        emit(shell, action(false, None));
+    }
+    if !names.is_empty() {
+        emit(shell, GitAction::DeleteRemoteRefs { names });
+    }
+}

@@ -1,0 +1,222 @@
+//! The git commands that touch the work tree, the stash and other work trees.
+
+use super::refs::reset_branch;
+use super::{CHANGE, emit};
+use crate::eval::marks::{self, STAR, has_holes, is_known};
+use crate::eval::{Entry, Fact, Follow, Origin, file_name, parent};
+use crate::table::prelude::*;
+use crate::{Filter, GitAction, Target};
+
+pub(super) const CHECKOUT: Program = program("")
+    .options("-b= -B= --orphan= --pathspec-from-file= --force --ours --theirs --patch")
+    .abbreviated()
+    .rules(&[
+        also("-B", With(reset_branch)).eg("git checkout -B main origin/main"),
+        on("--pathspec-from-file", With(discard_all)),
+        // These settle a conflict: both sides stay in history.
+        on("--ours|--theirs !.", CHANGE).eg("git checkout --theirs a"),
+        on("", With(checkout)),
+    ]);
+
+pub(super) const SWITCH: Program = program("")
+    .options("-c= -C= --create= --force --force-create= --orphan= --discard-changes")
+    .abbreviated()
+    .rules(&[
+        also("-C|--force-create", With(reset_branch)),
+        on("-f|--force|--discard-changes", With(discard_all)).eg("git switch --discard main"),
+        on("", CHANGE),
+    ]);
+
+pub(super) const RESTORE: Program = program("")
+    .options("-s= --source= --pathspec-from-file= --staged --worktree")
+    .abbreviated()
+    .rules(&[
+        on("-S|--staged !-W|--worktree", CHANGE).eg("git restore --staged a"),
+        on("--ours|--theirs !.", CHANGE),
+        on("", With(discard_operands)).eg("git restore -SW a"),
+    ]);
+
+pub(super) const STASH: Program = program("").options("-m= --message=").rules(&[
+    on("list|show", Reads),
+    on("clear", With(drop_all_stashes)),
+    on(
+        "drop",
+        With(|shell, args| {
+            let entry = shell.show(args.operands.first().unwrap_or(&"0"));
+            let entry =
+                if entry.parse::<u32>().is_ok() { format!("stash@{{{entry}}}") } else { entry };
+            emit(shell, GitAction::DropStash { entry: Some(entry) });
+        }),
+    ),
+    on(
+        "pop|apply|branch",
+        With(|shell, _| {
+            shell.forget(|fact| matches!(fact, Fact::Saved(_)));
+            emit(shell, GitAction::Change);
+        }),
+    ),
+    on("$ !-p|--patch|-S|--staged", With(saved)).eg("git stash -u"),
+    on("push $ !-p|--patch|-S|--staged", With(saved)),
+    on("save !-p|--patch", With(saved)),
+    on("", CHANGE),
+]);
+
+pub(super) const WORKTREE: Program =
+    program("").options("-b= -B= --reason= --force").abbreviated().rules(&[
+        on("list", Reads),
+        on("prune -n|--dry-run", Reads),
+        also("add -B", With(reset_branch)),
+        on(
+            "add",
+            With(|shell, args| {
+                args.operands.iter().take(1).for_each(|folder| shell.make(folder, Entry::Folder));
+                emit(shell, GitAction::Change);
+            }),
+        ),
+        on(
+            "remove -f|--force",
+            With(|shell, args| {
+                for operand in &args.operands {
+                    let path = shell.target(operand, Follow::Yes);
+                    emit(shell, GitAction::DropWorktree { path });
+                }
+            }),
+        ),
+        on("", CHANGE),
+    ]);
+
+pub(super) const SUBMODULE: Program = program("").rules(&[
+    on("$", Reads),
+    on("status|summary", Reads),
+    on("foreach", In(&Fixed(marks::ANYWHERE), &ShellText(Joined, Here)))
+        .eg("git submodule foreach git clean -f"),
+    on("deinit -f|--force", With(discard_operands)),
+    on("", CHANGE),
+]);
+
+fn checkout(shell: &mut Shell, args: &Args) {
+    let operands = args.operands.as_slice();
+    let paths = match (args.before_dashes, operands) {
+        (Some(count), _) => &operands[count..],
+        _ if args.has("-b|-B|--orphan|--detach|-t|--track") => &[],
+        (None, [first, ..]) if is_path(shell, first) => operands,
+        (None, _) => operands.get(1..).unwrap_or_default(),
+    };
+    if !paths.is_empty() || args.has("-f|--force") {
+        discard(shell, paths);
+    } else {
+        emit(shell, GitAction::Change);
+    }
+}
+
+/// Whether a word that could be a branch is a path.
+fn is_path(shell: &mut Shell, word: &str) -> bool {
+    matches!(shell.sole_origin(word), Some(Origin::Files(_)))
+        || word.starts_with([':', '.', '/'])
+        || word.contains(['*', STAR])
+        || (is_known(word) && shell.kind(word).is_some())
+}
+
+pub(super) fn discard_operands(shell: &mut Shell, args: &Args) {
+    discard(shell, &args.operands);
+}
+
+pub(super) fn discard_all(shell: &mut Shell, _: &Args) {
+    discard(shell, &[]);
+}
+
+fn discard(shell: &mut Shell, pathspecs: &[&str]) {
+    if shell.knows(&Fact::Saved(shell.cwd())) {
+        return emit(shell, GitAction::Change);
+    }
+    let paths = targets(shell, pathspecs);
+    emit(shell, GitAction::Discard { paths });
+}
+
+/// The files that pathspecs name. None means the whole work tree.
+fn targets(shell: &mut Shell, pathspecs: &[&str]) -> Vec<Target> {
+    if pathspecs.iter().any(|pathspec| pathspec.starts_with(':')) {
+        return Vec::new();
+    }
+    let target = |pathspec: &&str| match shell.target(&marks::activate(pathspec), Follow::No) {
+        // Git's own wildcards cross folders.
+        Target::Glob { dir, pattern } if pathspec.contains('*') => {
+            let names = Some(file_name(&pattern)).filter(|name| name.contains(|c| c != '*'));
+            let names = names.into_iter().map(String::from).collect();
+            Target::Under { dir, filter: Filter { names, narrowed: false } }
+        }
+        // A folder such as `app/[id]` is meant as written.
+        Target::Glob { .. } if !pathspec.contains(STAR) => {
+            shell.target(&marks::deactivate(pathspec), Follow::No)
+        }
+        target => target,
+    };
+    pathspecs.iter().map(target).collect()
+}
+
+pub(super) fn clean(shell: &mut Shell, args: &Args) {
+    let paths = targets(shell, if args.operands.is_empty() { &["."] } else { &args.operands });
+    emit(shell, GitAction::Clean { paths, ignored: args.has("-x|-X") });
+}
+
+pub(super) fn commit(shell: &mut Shell, args: &Args) {
+    if args.has("-a|--all") && !args.has("--dry-run") {
+        saved(shell, args);
+    } else if !args.has("--dry-run") {
+        emit(shell, GitAction::Change);
+    }
+}
+
+fn saved(shell: &mut Shell, _: &Args) {
+    emit(shell, GitAction::Change);
+    shell.learn_now(Fact::Saved(shell.cwd()));
+}
+
+pub(super) fn drop_all_stashes(shell: &mut Shell, _: &Args) {
+    emit(shell, GitAction::DropStash { entry: None });
+}
+
+pub(super) fn clone(shell: &mut Shell, args: &Args) {
+    let named = |url: &&str| file_name(url).trim_end_matches(".git").to_string();
+    let folder = args.operands.get(1).map(|folder| folder.to_string());
+    let Some(mut folder) = folder.or(args.operands.first().map(named)) else { return };
+    if args.operands.len() == 1 && has_holes(&folder) {
+        folder = shell.hole("…", Origin::Name);
+    }
+    shell.write(&folder, WriteMode::Add);
+    shell.make(&folder, Entry::Folder);
+}
+
+pub(super) fn init(shell: &mut Shell, args: &Args) {
+    let folder = args.operands.first().unwrap_or(&".");
+    shell.make(folder, Entry::Folder);
+    shell.in_folder(folder, |shell| emit(shell, GitAction::Change));
+}
+
+/// Prints the files that `ls-files`, `diff --name-only` or `grep -l` would list.
+pub(super) fn list(shell: &mut Shell, args: &Args) {
+    if !shell.is_captured() {
+        return;
+    }
+    let whole = args.path == ["ls-files"];
+    let skip = args.before_dashes.map_or(if whole { 0 } else { usize::MAX }, |count| count - 1);
+    let pathspecs = args.operands.get(skip..).filter(|it| !it.is_empty()).unwrap_or(&["."]);
+    let narrowed = !whole || args.has("-o|-m|-i|-d|-u|--others|--modified|--ignored|--deleted");
+    for target in targets(shell, pathspecs) {
+        let target = match target {
+            Target::Exact(dir) => Target::Under { dir, filter: Filter { names: vec![], narrowed } },
+            other => other,
+        };
+        shell.print_unknown(Origin::Files(target));
+    }
+}
+
+pub(super) fn print_top(shell: &mut Shell, _: &Args) {
+    let mut folder = shell.cwd();
+    while shell.is_captured() && is_known(&folder) && folder.len() > 1 {
+        if shell.kind(&format!("{folder}/.git")).is_some() {
+            return shell.print(&(folder + "\n"));
+        }
+        folder = parent(&folder).into();
+    }
+}

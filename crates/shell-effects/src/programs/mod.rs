@@ -1,0 +1,94 @@
+//! What programs do, one file for each family. [`crate::table`] explains the rows.
+
+mod archives;
+mod checks;
+mod copying;
+mod databases;
+mod disks;
+mod files;
+mod find;
+mod git;
+mod interpreters;
+mod network;
+mod output;
+mod packages;
+mod remote;
+mod runners;
+mod shells;
+mod system;
+#[cfg(test)]
+mod tests;
+mod text;
+mod wrappers;
+mod xargs;
+
+pub(crate) use output::which;
+pub(crate) use shells::only_sets_variables;
+
+use crate::Unknown;
+use crate::eval::{Shell, file_name, parent};
+use crate::table::{Index, Program};
+
+pub(crate) const FAMILIES: &[&[Program]] = &[
+    archives::PROGRAMS,
+    checks::PROGRAMS,
+    copying::PROGRAMS,
+    databases::PROGRAMS,
+    disks::PROGRAMS,
+    files::PROGRAMS,
+    find::PROGRAMS,
+    git::PROGRAMS,
+    interpreters::PROGRAMS,
+    network::PROGRAMS,
+    output::PROGRAMS,
+    packages::PROGRAMS,
+    remote::PROGRAMS,
+    runners::PROGRAMS,
+    shells::PROGRAMS,
+    system::PROGRAMS,
+    text::PROGRAMS,
+    wrappers::PROGRAMS,
+    xargs::PROGRAMS,
+];
+
+/// Tables that only a function reaches, so that their examples are tested too.
+#[cfg(test)]
+pub(crate) const NESTED: &[Program] = &[archives::TAR, git::SUBCOMMANDS];
+
+static INDEX: Index = Index::new(FAMILIES);
+
+/// Records what the program `word`, a name or a path, does with `args`.
+pub(crate) fn start(shell: &mut Shell, word: &str, args: &[String]) {
+    let name = file_name(word);
+    let program = lookup(name);
+    let installed = !word.contains('/') || is_installed(word);
+    if !installed && !program.is_some_and(|it| it.local) && shells::run_file(shell, word, args) {
+        return;
+    }
+    match (program, args) {
+        (Some(program), _) => program.apply(shell, name, args),
+        (None, [.., last]) if installed && last == "--help" => {}
+        (None, [only]) if installed && only == "--version" => {}
+        (None, _) if installed && word.contains('/') && shells::run_file(shell, word, args) => {}
+        (None, _) => shell.unknown(Unknown::Unfamiliar(shell.show(word))),
+    }
+}
+
+/// Also finds `mkfs.ext4`, `python3.12`, `git.exe`, and `RM`, which runs on macOS.
+pub(crate) fn lookup(name: &str) -> Option<&'static Program> {
+    INDEX.get(name).or_else(|| {
+        let name = name.to_ascii_lowercase();
+        let plain = name.trim_end_matches(".exe");
+        (INDEX.get(plain))
+            .or_else(|| INDEX.get(&format!("{}.*", name.split_once('.')?.0)))
+            .or_else(|| INDEX.get(plain.trim_end_matches(|c| matches!(c, '0'..='9' | '.' | '-'))))
+    })
+}
+
+/// Whether `path` lies where packages put their programs, and so is no script of the project's.
+fn is_installed(path: &str) -> bool {
+    let folder = parent(path);
+    let system = ["/bin", "/sbin", "/usr/", "/opt/", "/nix/", "/snap/"];
+    system.iter().any(|prefix| folder.starts_with(prefix))
+        || ["/.bin", "env/bin", "vendor/bin"].iter().any(|suffix| folder.ends_with(suffix))
+}

@@ -1,0 +1,142 @@
+//! Programs that run another command, with other rights, limits or surroundings.
+
+use crate::eval::is_name;
+use crate::table::prelude::*;
+
+/// A wrapper whose command follows its `options`.
+const fn wrapper(names: &'static str, options: &'static str) -> Program {
+    program(names).options(options).rules(const { &[on("", Exec(Here))] })
+}
+
+/// A wrapper with one operand of its own before the command.
+const fn wrapper_after_operand(names: &'static str, options: &'static str) -> Program {
+    program(names).options(options).rules(const { &[on("*", Exec(Here)), on("", Reads)] })
+}
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("sudo doas pkexec run0 gsudo")
+        .options("-u= -g= -h= -p= -C= -D= -R= -r= -t= -T= -U= --user= --group= --chdir= --prompt=")
+        .in_order()
+        .rules(&[
+            on("-l|-v|-V|-K|--list|--validate", Reads).eg("sudo -l rm"),
+            on("-e|--edit", Write(Operands, WriteMode::Edit)),
+            on("", In(&Value("-D|--chdir"), &With(sudo))).eg("sudo -u me A=1 ls -l"),
+        ]),
+    program("su runuser sg")
+        .options("-c= -s= -g= -G= -u= --command= --shell= --group= --user=")
+        .rules(&[
+            on("-u|--user", Exec(Elevated)).eg("runuser -u me -- ls"),
+            on("-c|--command", ShellText(Value("-c|--command"), Elevated)).eg("su - me -c ls"),
+            on("", ShellText(Stdin, Elevated)),
+        ]),
+    program("gosu su-exec").rules(&[on("*", Exec(Elevated))]),
+    program("env genv cross-env")
+        .options("-u= -C= -S= -P= --unset= --chdir= --split-string=")
+        .in_order()
+        .rules(&[on("", In(&Value("-C|--chdir"), &With(env))).eg("env -u A B=1 ls")]),
+    program("time gtime").options("-f= -o= --format= --output=").in_order().rules(&[
+        also("-o|--output", Write(Value("-o|--output"), WriteMode::Overwrite)),
+        on("", Exec(Here)).eg("/usr/bin/time -v ls"),
+    ]),
+    wrapper("nohup setsid unbuffer chronic fakeroot busybox toybox coreutils shx catchsegv", ""),
+    wrapper("nice ionice", "-n= -c= --adjustment= --class= --classdata="),
+    wrapper("stdbuf gstdbuf", "-i= -o= -e= --input= --output= --error="),
+    wrapper("caffeinate", "-t= -w="),
+    wrapper("xvfb-run", "-n= -s= -e= -f= --server-num= --server-args="),
+    wrapper("proxychains proxychains4 torsocks tsocks eatmydata systemd-inhibit", "-f="),
+    wrapper("unshare nsenter setpriv prlimit numactl firejail", "-t= --target= --reuid= --regid="),
+    wrapper("systemd-run", "-u= -p= -E= --unit= --property= --setenv= --uid= --on-calendar="),
+    wrapper("sshpass", "-p= -f= -d= -P="),
+    wrapper("rlwrap winpty dbus-run-session sandbox-exec", "-f= -p="),
+    wrapper("dotenv env-cmd", "-e= -f= -v= -c= --file="),
+    wrapper_after_operand("timeout gtimeout", "-s= -k= --signal= --kill-after="),
+    wrapper_after_operand("taskset chrt faketime setarch", ""),
+    program("strace ltrace valgrind")
+        .options("-o= -e= -p= -s= -u= -E= -P=")
+        .in_order()
+        .rules(&[also("-o", Write(Value("-o"), WriteMode::Overwrite)), on("", Exec(Here))]),
+    program("chroot").rules(&[on("*", Exec(Container)).eg("chroot /mnt ls")]),
+    program("flock").options("-w= -E= -c= --timeout= --command=").rules(&[
+        on("* $ -c|--command", ShellText(Value("-c|--command"), Here)).eg("flock a -c ls"),
+        on("*", Exec(Here)).eg("flock -n /tmp/lock ls -c"),
+    ]),
+    program("watch").options("-n= -q= --interval=").in_order().rules(&[
+        on("-x|--exec", Exec(Here)),
+        on("", ShellText(Joined, Here)).eg("watch -n 1 'ls | wc'"),
+    ]),
+    program("entr").in_order().rules(&[on("-s", ShellText(Joined, Here)), on("", Exec(Here))]),
+    program("script").options("-c= --command=").rules(&[
+        also("", Write(Operand(0), WriteMode::Overwrite)).options("-t="),
+        on("-c|--command", ShellText(Value("-c|--command"), Here)).eg("script -qc ls /dev/null"),
+        on("*", Exec(Here)),
+    ]),
+    program("hyperfine")
+        .options(
+            "-w= -r= -m= -M= -p= -s= -c= -n= -S= -L== -P=== --warmup= --runs= --prepare= \
+                  --setup= --cleanup= --shell= --export-json= --export-csv= --export-markdown=",
+        )
+        .rules(&[on(
+            "",
+            All(&[
+                ShellText(Value("-p|-s|-c|--prepare|--setup|--cleanup"), Here),
+                ShellText(Operands, Here),
+                Write(Value("--export-json|--export-csv|--export-markdown"), WriteMode::Overwrite),
+            ]),
+        )]),
+    program("concurrently conc")
+        .options("-n= -c= -p= -s= -m= --names= --prefix-colors= --prefix= --success=")
+        .rules(&[on("", ShellText(Operands, Here))]),
+    program("at batch").options("-f= -q= -t=").rules(&[
+        on("-l|-c", Reads),
+        on("", All(&[Change(Domain::System), ShellText(Stdin, Here)])),
+    ]),
+    program("tmux").options("-L= -S= -f=").rules(&[
+        on("ls|list-*|show*|display*|has*|info|capture-pane|capturep", Reads),
+        on(
+            "new|new-session|new-window|neww|split-window|splitw|run-shell",
+            All(&[Change(Domain::System), In(&Value("-c"), &ShellText(Joined, Here))]),
+        )
+        .options("-s= -n= -c= -t= -x= -y= -e= -l=")
+        .eg("tmux new -d -s a 'ls -l'"),
+        on("send-keys|send", All(&[Change(Domain::System), With(send_keys)])).options("-t="),
+        on("", Change(Domain::System)),
+    ]),
+    program("screen").options("-S= -c= -p= -t=").in_order().rules(&[
+        on("-l|-v", Reads).eg("screen -ls"),
+        on("-X", Change(Domain::System)),
+        on("", All(&[Change(Domain::System), Exec(Here)])).eg("screen -dmS a ls"),
+    ]),
+];
+
+fn sudo(shell: &mut Shell, args: &Args) {
+    shell.elevated(|shell| match args.rest() {
+        [] => ShellText(Stdin, Here).apply(shell, args),
+        [text] if args.has("-s|-i|--shell|--login") => shell.run_shell(text),
+        words => exec_with_variables(shell, words),
+    });
+}
+
+fn env(shell: &mut Shell, args: &Args) {
+    let words = args.rest().strip_prefix(&["-".to_string()]).unwrap_or(args.rest());
+    match args.value("-S|--split-string") {
+        Some(text) => shell.run_shell(&format!("{text} {}", crate::eval::quote(words))),
+        None => exec_with_variables(shell, words),
+    }
+}
+
+/// Runs `NAME=value … command`.
+fn exec_with_variables(shell: &mut Shell, words: &[String]) {
+    shell.scoped(|shell| {
+        let pairs = words.iter().map_while(|word| word.split_once('=').filter(|(n, _)| is_name(n)));
+        let count = pairs.map(|(name, value)| shell.export(name, value)).count();
+        shell.exec(&words[count..]);
+    });
+}
+
+/// The keys may go to any program, so only what would be harmful in a shell counts.
+fn send_keys(shell: &mut Shell, args: &Args) {
+    if let [keys @ .., "Enter" | "C-m"] = &args.operands[..] {
+        let keep = |action: &Action| !matches!(action, Action::Unknown(_));
+        shell.sift(|shell| shell.run_shell(&keys.join(" ")), keep);
+    }
+}

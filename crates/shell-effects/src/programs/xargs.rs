@@ -1,0 +1,95 @@
+//! `xargs` and `parallel`: programs that turn their input into arguments.
+
+use crate::eval::marks::UNKNOWN;
+use crate::eval::{Origin, parent};
+use crate::table::prelude::*;
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("xargs gxargs")
+        .options(
+            "-a= -d= -E= -I= -J= -L= -n= -P= -R= -s= -S= -e? -i? -l? --arg-file= --delimiter= \
+             --max-args= --max-procs= --max-chars= --replace? --null",
+        )
+        .abbreviated()
+        .in_order()
+        .rules(&[on("$", Reads).eg("xargs -n 1"), on("", With(xargs)).eg("xargs -I % rm %")]),
+    program("parallel")
+        .options(
+            "-a= -d= -I= -j= -L= -n= -N= -P= -S= --jobs= --arg-file= --colsep= --halt= \
+                  --joblog= --timeout= --delay= --retries= --sshlogin=",
+        )
+        .in_order()
+        .rules(&[
+            on("--dry-run", Reads),
+            also("--joblog", Write(Value("--joblog"), WriteMode::Overwrite)),
+            on("", With(parallel)).eg("parallel -j 4 rm ::: a b"),
+        ]),
+];
+
+/// The items of the input: lines, or words if `split`.
+fn items(shell: &mut Shell, args: &Args, split: bool) -> Vec<String> {
+    let input = match args.value("-a|--arg-file") {
+        Some(file) => shell.read(file),
+        None => shell.input(),
+    };
+    let input = input.unwrap_or_else(|| UNKNOWN.into());
+    let delimiter = args.value("-d|--delimiter").and_then(|text| text.parse::<char>().ok());
+    let ends = |c: char| matches!(c, '\n' | '\0') || Some(c) == delimiter || (split && c == ' ');
+    let items = input.split(ends).map(|item| item.trim().trim_matches(['"', '\'']));
+    items.filter(|item| !item.is_empty()).map(String::from).collect()
+}
+
+fn xargs(shell: &mut Shell, args: &Args) {
+    let default = args.has("-i|--replace").then_some("{}");
+    let placeholder = args.value("-I|-J|-i|--replace").or(default).filter(|it| !it.is_empty());
+    let split = placeholder.is_none() && !args.has("-0|--null|-d|--delimiter");
+    let (items, command) = (items(shell, args, split), args.rest());
+    let batch = args.value("-n|--max-args").and_then(|count| count.parse().ok());
+    shell.with_input(None, |shell| match placeholder {
+        Some(placeholder) => items.iter().for_each(|item| {
+            shell.exec(&command.iter().map(|it| it.replace(placeholder, item)).collect::<Vec<_>>());
+        }),
+        None if items.is_empty() => shell.exec(command),
+        None => (items.chunks(batch.unwrap_or(usize::MAX).max(1)))
+            .for_each(|items| shell.exec(&[command, items].concat())),
+    });
+}
+
+fn parallel(shell: &mut Shell, args: &Args) {
+    let mut lists = args.rest().split(|word| word.starts_with(":::"));
+    let command = lists.next().unwrap_or_default();
+    let mut given: Vec<String> = lists.flatten().cloned().collect();
+    if given.is_empty() {
+        given = items(shell, args, false);
+    }
+    let command: Vec<_> = match args.value("-I") {
+        Some(own) => command.iter().map(|word| word.replace(own, "{}")).collect(),
+        None => command.into(),
+    };
+    for item in given {
+        let line = fill_placeholders(shell, &command, &item).join(" ");
+        shell.with_input(None, |shell| shell.run_shell(&line));
+    }
+}
+
+/// Fills in `{}` and its kin, as `parallel` and `fd` do. With none, `item` goes last.
+pub(super) fn fill_placeholders(shell: &mut Shell, command: &[String], item: &str) -> Vec<String> {
+    let name = shell.hole("{/}", Origin::Name);
+    let stem = shell.sibling(item);
+    let folder = if crate::eval::marks::has_holes(item) { &stem } else { parent(item) };
+    let values = [
+        ("{}", item),
+        ("{1}", item),
+        ("{.}", &stem),
+        ("{/}", &name),
+        ("{/.}", &name),
+        ("{//}", folder),
+    ];
+    let fill =
+        |word: &String| values.iter().fold(word.clone(), |word, (from, to)| word.replace(from, to));
+    let mut filled: Vec<_> = command.iter().map(fill).collect();
+    if filled == command {
+        filled.push(item.into());
+    }
+    filled
+}

@@ -1,0 +1,180 @@
+//! Finds the rule that a command matches, and carries its outcome out.
+
+use super::options::{Grammar, Stop};
+use super::{Args, Outcome, Pick, Program, Rule, Site, pattern};
+use crate::eval::{Origin, Shell};
+use crate::{Action, Place, Task, Unknown, WriteMode};
+
+/// How many operands are quoted when a command is named in a message.
+const QUOTED_OPERANDS: usize = 4;
+
+impl Program {
+    /// Records what this program does when it is started as `name` with `words`.
+    pub(crate) fn apply(&self, shell: &mut Shell, name: &str, words: &[String]) {
+        let stop = if self.style.in_order { Stop::AtOperand(0) } else { Stop::Never };
+        let common = Grammar { options: [self.options, ""], style: self.style, stop };
+        let mut parsed = None;
+        for rule in self.rules.iter().filter(|rule| pattern::may_match(rule.pattern, words)) {
+            let own = rule.grammar(common).map(|grammar| grammar.parse(name, words));
+            let args = match &own {
+                Some(args) => args,
+                None => parsed.get_or_insert_with(|| common.parse(name, words)),
+            };
+            let Some(taken) = pattern::matches(rule.pattern, args) else { continue };
+            if !rule.is_fed(shell, args) {
+                continue;
+            }
+            if asks_for_help(args) {
+                return;
+            }
+            #[cfg(test)]
+            shell.matched.push(rule.example);
+            let mut args = args.clone();
+            args.path = args.operands.drain(..taken).collect();
+            rule.outcome.apply(shell, &args);
+            if rule.last {
+                return;
+            }
+        }
+        let args = parsed.unwrap_or_else(|| common.parse(name, words));
+        if !asks_for_help(&args) {
+            Outcome::Unfamiliar.apply(shell, &args);
+        }
+    }
+}
+
+fn asks_for_help(args: &Args) -> bool {
+    args.has("--help") || (args.operands.is_empty() && args.has("--version"))
+}
+
+impl Rule {
+    /// How this rule reads a command, if not as its program does.
+    fn grammar(&self, common: Grammar) -> Option<Grammar> {
+        let path = || pattern::path_length(self.pattern);
+        let stop = match self.outcome {
+            Outcome::Sub(_) => Stop::After(path()),
+            outcome if common.style.in_order || outcome.wraps() => Stop::AtOperand(path()),
+            _ => Stop::Never,
+        };
+        let options = [self.options, common.options[0]];
+        (stop != common.stop || !self.options.is_empty()).then_some(Grammar {
+            options,
+            stop,
+            ..common
+        })
+    }
+
+    fn is_fed(&self, shell: &Shell, args: &Args) -> bool {
+        let (programs, rest) = self.fed_by.split_once(' ').unwrap_or((self.fed_by, ""));
+        let mut sources = args.operands.iter().filter_map(|operand| shell.sources(operand).first());
+        self.fed_by.is_empty()
+            || sources.any(|source| {
+                pattern::is_one_of(programs, &source.program)
+                    && pattern::matches(rest, &Args::parse("", &source.args, "")).is_some()
+            })
+    }
+}
+
+impl Outcome {
+    /// Whether the operands are another command, whose options are its own.
+    fn wraps(&self) -> bool {
+        match self {
+            Outcome::Exec(_) | Outcome::ShellText(Pick::Joined, _) => true,
+            Outcome::In(_, outcome) => outcome.wraps(),
+            Outcome::All(outcomes) => outcomes.iter().any(Outcome::wraps),
+            _ => false,
+        }
+    }
+
+    pub(crate) fn apply(&self, shell: &mut Shell, args: &Args) {
+        match *self {
+            Outcome::Reads => {}
+            Outcome::Check => shell.emit(Action::Run(Task::Check)),
+            Outcome::Runs => shell.emit(Action::Run(Task::Other)),
+            Outcome::Unfamiliar => shell.unknown(Unknown::Unfamiliar(args.title(shell, 1))),
+            Outcome::Change(domain) => shell.emit(Action::Change(domain)),
+            Outcome::Destroy(loss) => {
+                let what = args.title(shell, QUOTED_OPERANDS);
+                shell.emit(Action::Destroy { loss, what, file: None });
+            }
+            Outcome::Write(pick, mode) => pick.each(shell, args, |shell, word| {
+                if word != "-" {
+                    shell.write(word, mode);
+                }
+            }),
+            Outcome::Delete(pick, mode) => pick.each(shell, args, |sh, word| sh.delete(word, mode)),
+            Outcome::Downloads => shell.download_to("-"),
+            Outcome::DownloadsTo(pick) => pick.each(shell, args, |sh, word| sh.download_to(word)),
+            Outcome::Filters => shell.print_some_input(),
+            Outcome::Exec(site) => site.enter(shell, args, |shell| shell.exec(args.rest())),
+            Outcome::ShellText(pick, site) => pick.each(shell, args, |shell, text| {
+                site.enter(shell, args, |shell| match pick {
+                    Pick::Stdin => shell.with_input(None, |shell| shell.run_shell(text)),
+                    _ => shell.run_shell(text),
+                });
+            }),
+            Outcome::Sql(pick) => pick.each(shell, args, |shell, text| shell.sql(text, None)),
+            Outcome::SqlFile(pick) => pick.each(shell, args, |sh, path| sh.sql_file(path, None)),
+            Outcome::In(pick, outcome) => match pick.words(shell, args).pop() {
+                Some(folder) => shell.in_folder(&folder, |shell| outcome.apply(shell, args)),
+                None => outcome.apply(shell, args),
+            },
+            Outcome::Sub(table) => table.apply(shell, &args.title(shell, 0), args.rest()),
+            Outcome::All(outcomes) => outcomes.iter().for_each(|one| one.apply(shell, args)),
+            Outcome::With(function) => function(shell, args),
+        }
+    }
+}
+
+impl Pick {
+    fn words(self, shell: &mut Shell, args: &Args) -> Vec<String> {
+        let operands = args.operands.iter().map(|operand| operand.to_string());
+        match self {
+            Pick::Operands => operands.collect(),
+            Pick::Operand(index) => operands.skip(index).take(1).collect(),
+            Pick::OperandsFrom(index) => operands.skip(index).collect(),
+            Pick::LastOperand => operands.rev().take(1).collect(),
+            Pick::Joined => vec![args.operands.join(" ")],
+            Pick::Value(names) => args.values(names).map(String::from).collect(),
+            Pick::Stdin => shell.input().into_iter().collect(),
+            Pick::Fixed(word) => vec![shell.with_tilde(word)],
+        }
+    }
+
+    fn each(self, shell: &mut Shell, args: &Args, mut body: impl FnMut(&mut Shell, &str)) {
+        self.words(shell, args).iter().for_each(|word| body(shell, word));
+    }
+}
+
+impl Site {
+    fn enter(self, shell: &mut Shell, args: &Args, body: impl FnOnce(&mut Shell)) {
+        let name = shell.show(args.path.last().unwrap_or(&args.program));
+        match self {
+            Site::Here => body(shell),
+            Site::Elevated => shell.elevated(body),
+            Site::Remote => shell.elsewhere(Place::Remote(name), body),
+            Site::Container => shell.elsewhere(Place::Container(name), body),
+        }
+    }
+}
+
+impl Args<'_> {
+    /// The program, the subcommand and up to `operands` operands, to name the command by.
+    pub(crate) fn title(&self, shell: &Shell, operands: usize) -> String {
+        let words = [&self.program].into_iter().chain(&self.path);
+        let words = words.chain(self.operands.iter().take(operands));
+        words.map(|word| shell.show(word)).collect::<Vec<_>>().join(" ")
+    }
+}
+
+impl Shell<'_> {
+    /// Records that a download goes to the file `word`, or is printed if that is `-`.
+    pub(crate) fn download_to(&mut self, word: &str) {
+        if matches!(word, "-" | "/dev/stdout") {
+            return self.print_unknown(Origin::Downloaded);
+        }
+        self.write(word, WriteMode::Overwrite);
+        let text = self.hole(self.show(word), Origin::Downloaded);
+        self.store(word, text);
+    }
+}
