@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 /// The kernel gives up on a chain of symlinks at about this length, too.
 const MAX_LINKS: usize = 40;
+const MAX_GLOB_ENTRIES: usize = 100_000;
 
 /// The folder that an environment variable names, if it is set to an absolute path.
 pub fn from_env(name: &str) -> Option<PathBuf> {
@@ -56,6 +57,40 @@ fn follow(resolved: &mut PathBuf, path: &Path, links: &mut usize) {
             }
         }
     }
+}
+
+/// What a shell's glob matches in `dir`. `**` goes down any number of folders, as it does in zsh.
+/// `None` if that takes more than a moment to find out.
+pub fn expand(dir: &Path, pattern: &str) -> Option<Vec<PathBuf>> {
+    let parts: Vec<_> = pattern.split('/').filter(|part| !part.is_empty()).collect();
+    let (mut pending, mut found, mut seen) =
+        (vec![(dir.to_owned(), parts.as_slice())], Vec::new(), 0);
+    while let Some((path, parts)) = pending.pop() {
+        let Some((glob, rest)) = parts.split_first() else {
+            found.push(path);
+            continue;
+        };
+        let descends = *glob == "**" && !rest.is_empty();
+        for entry in fs::read_dir(&path).into_iter().flatten().flatten() {
+            seen += 1;
+            let name = entry.file_name();
+            let hidden = name.as_encoded_bytes().starts_with(b".") && !glob.starts_with('.');
+            if descends && !hidden && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                pending.push((entry.path(), parts));
+            } else if !descends && !hidden && fast_glob::glob_match(glob, name.as_encoded_bytes()) {
+                pending.push((
+                    if rest.is_empty() { entry.path() } else { resolve_in(&path, name) },
+                    rest,
+                ));
+            }
+        }
+        if seen > MAX_GLOB_ENTRIES {
+            return None;
+        }
+        pending.extend(descends.then_some((path, rest)));
+    }
+    found.sort();
+    Some(found)
 }
 
 /// A path pattern from the config, read as a line of `.gitignore` is: a name with no slash matches
@@ -132,6 +167,19 @@ mod tests {
         assert!(covers("/srv/cache", "/srv/cache/a"));
         assert!(!covers("docs/*.md", "/p/src/docs/a.md"));
         assert!(!covers("*.md", "/elsewhere/a.md"));
+    }
+
+    #[test]
+    fn globs_skip_hidden_names_unless_they_ask_for_them() {
+        let dir = tempfile::tempdir().unwrap();
+        for name in ["a.txt", ".b.txt", "sub/deep/c.txt"] {
+            crate::files::write(&dir.path().join(name), "").unwrap();
+        }
+        let matches = |pattern| expand(dir.path(), pattern).unwrap().len();
+        assert_eq!(
+            [matches("*.txt"), matches(".*"), matches("**/*.txt"), matches("*/*/c.*")],
+            [1, 1, 2, 1]
+        );
     }
 
     #[test]

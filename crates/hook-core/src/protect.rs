@@ -53,12 +53,19 @@ pub fn command(cx: &Context, command: &str, analysis: &Analysis) -> Decision {
             Target::Unset(word) | Target::Unknown(word) if names_gate_file(word) => {
                 deny(cx, &format!("a write to {}", gate::FILE))
             }
-            _ => strictest(
-                guarded
-                    .iter()
-                    .filter(|guarded| guarded.is_hit(target, deletes))
-                    .map(|guarded| guarded.objection(cx)),
-            ),
+            _ => {
+                let matches = match target {
+                    Target::Glob { dir, pattern } => {
+                        paths::expand(dir, pattern).unwrap_or_default()
+                    }
+                    _ => Vec::new(),
+                };
+                let matches: Vec<_> = matches.into_iter().map(Target::Exact).collect();
+                let is_hit = |guarded: &&Guarded| {
+                    matches.iter().chain([target]).any(|one| guarded.is_hit(one, deletes))
+                };
+                guarded.iter().find(is_hit).map_or(Decision::Pass, |guarded| guarded.objection(cx))
+            }
         }
     };
     let effects = analysis.effects.iter().filter(|effect| effect.place == Place::Here).map(judge);
@@ -162,17 +169,7 @@ impl Guarded {
         };
         match target {
             Target::Exact(path) => within(path, &self.path) || reaches(path),
-            Target::Glob { dir, pattern } => {
-                let matched = |path: &&Path| {
-                    path.strip_prefix(dir).is_ok_and(|relative| shell_glob(pattern, relative))
-                };
-                within(dir, &self.path)
-                    || self
-                        .path
-                        .ancestors()
-                        .find(matched)
-                        .is_some_and(|path| path.exists() && reaches(path))
-            }
+            Target::Glob { dir, .. } => within(dir, &self.path),
             Target::Under { dir, filter } => {
                 let name = self.path.file_name().unwrap_or_default().as_encoded_bytes();
                 let named = filter.names.is_empty()
@@ -198,14 +195,6 @@ fn within(path: &Path, dir: &Path) -> bool {
     let mut parts = path.components();
     dir.components()
         .all(|part| parts.next().is_some_and(|own| own.as_os_str().eq_ignore_ascii_case(part)))
-}
-
-/// In the shell, only a pattern that starts with a dot matches a name that does.
-fn shell_glob(pattern: &str, relative: &Path) -> bool {
-    let mut pairs = pattern.split('/').zip(relative);
-    fast_glob::glob_match(pattern, relative.as_os_str().as_encoded_bytes())
-        && pairs
-            .all(|(glob, name)| glob.starts_with('.') || !name.as_encoded_bytes().starts_with(b"."))
 }
 
 /// `mkdir -p .claude` and the like add nothing that a hook reads.

@@ -93,7 +93,13 @@ struct Adapter {
 
 /// Reads a payload from any host. One that names no event is taken to be of the `assumed` one.
 pub fn read(text: &str, assumed: Moment) -> Result<Call, PayloadError> {
-    let payload = Payload::parse(text)?;
+    let payload = match Payload::parse(text) {
+        // An event that we do not know may use the same names for fields of other types.
+        Err(_) if wire::event_name(text).is_some_and(|name| !is_known_event(&name)) => {
+            return Ok(Call::bare(Event::Other));
+        }
+        parsed => parsed?,
+    };
     let host = match &payload {
         payload if gemini::sent(payload) => Host::Gemini,
         payload if codex::sent(payload) => Host::Codex,
@@ -134,6 +140,10 @@ pub fn read(text: &str, assumed: Moment) -> Result<Call, PayloadError> {
         None => Event::Other,
     };
     Ok(Call { host, event, cwd: Some(cwd), session: payload.session() })
+}
+
+fn is_known_event(name: &str) -> bool {
+    Host::ALL.into_iter().any(|host| wire::MOMENTS.map(host.adapter().event_name).contains(&name))
 }
 
 /// The project where the session started, if the host names it.

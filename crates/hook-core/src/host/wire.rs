@@ -83,6 +83,15 @@ impl<'a> Payload<'a> {
     }
 }
 
+/// The event that a payload names, whatever else is in it.
+pub(super) fn event_name(text: &str) -> Option<Text> {
+    #[derive(Deserialize)]
+    struct Named {
+        hook_event_name: Text,
+    }
+    object::<Named>(text).ok().map(|named| named.hook_event_name)
+}
+
 /// Serde would also fill a struct from an array.
 fn object<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, PayloadError> {
     if json.trim_start().starts_with('{') {
