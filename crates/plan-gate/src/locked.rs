@@ -4,7 +4,8 @@ use std::path::Path;
 
 use hook_core::event::{Tool, ToolAction};
 use hook_core::gate::{self, Gate};
-use hook_core::{Context, Decision, Objection, host, paths, protect};
+use hook_core::{Context, Decision, Objection, ThisMachine, host, paths, protect, text};
+use shell_effects::{Action, GitAction, Place, Target, Task};
 
 use crate::Config;
 
@@ -23,7 +24,44 @@ pub(crate) fn judge(tool: &Tool, gate: Gate, config: &Config, cx: &Context) -> D
             });
             protect::files(cx, files).or_stricter(held)
         }
+        ToolAction::Shell(command) => {
+            let analysis = shell_effects::analyze(command, &cx.cwd, &ThisMachine);
+            let held = analysis.effects.iter().filter(|_| gate != Gate::Approved).map(|effect| {
+                let part = text::line(
+                    command.get(effect.span.start..effect.span.end).unwrap_or(command),
+                    160,
+                );
+                match &effect.action {
+                    Action::Write { target, .. } | Action::Delete { target, .. }
+                        if effect.place == Place::Here && is_open_target(target, config, cx) =>
+                    {
+                        Decision::Pass
+                    }
+                    Action::Run(Task::Check) | Action::Git { action: GitAction::Fetch, .. } => {
+                        Decision::Pass
+                    }
+                    Action::Run(_) | Action::Unknown(_) => {
+                        let reason = format!(
+                            "plan-gate cannot tell whether `{part}` only reads.\n{}",
+                            next_step(gate, config)
+                        );
+                        Decision::Ask(Objection { rule: "unknown-command".into(), reason })
+                    }
+                    _ => refusal(format!("`{part}`")),
+                }
+            });
+            held.fold(protect::command(cx, command, &analysis), Decision::or_stricter)
+        }
         _ => Decision::Pass,
+    }
+}
+
+fn is_open_target(target: &Target, config: &Config, cx: &Context) -> bool {
+    match target {
+        Target::Exact(path) | Target::Glob { dir: path, .. } | Target::Under { dir: path, .. } => {
+            is_open(path, config, cx)
+        }
+        other => *other == Target::Temporary,
     }
 }
 
