@@ -1,3 +1,6 @@
 //! Black-box tests of the built binaries.
 
+mod bash_guard;
+mod payloads;
+mod protection;
 mod setup;

@@ -1,37 +1,61 @@
-//! Stops commands that would destroy what cannot be got back.
+//! Stops commands that would destroy what cannot be got back, and keeps a copy of what it lets through.
 
-use std::convert::Infallible;
+mod commands;
+mod config;
+mod custom;
+mod disposable;
+mod finding;
+mod judge;
+mod rules;
+mod saved;
+mod unsaved;
+mod verdict;
+mod zone;
+
 use std::process::ExitCode;
 use std::time::Duration;
 
-use hook_core::config::{self, Loaded};
-use hook_core::event::{Tool, ToolAction};
+pub use commands::Command;
+pub use config::Config;
+use hook_core::config::Loaded;
+use hook_core::event::ToolAction;
 use hook_core::trigger::{Moment, ToolKind, Trigger};
-use hook_core::{Context, Event, Hook, HookName, Verdict, protect};
+use hook_core::{Context, Event, Hook, HookName, ThisMachine, Verdict};
 use hook_setup::{Probe, Program, Spec};
+pub use rules::page as rules_page;
+pub use saved::StoreError;
+
+use crate::judge::Judge;
 
 #[derive(Debug)]
 pub struct BashGuard;
 
-#[derive(Debug, Default, serde::Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Config {}
-
-#[derive(Debug, clap::Subcommand)]
-pub enum Command {}
-
 impl Hook for BashGuard {
     const NAME: HookName = HookName::BashGuard;
     type Config = Config;
-    type Error = Infallible;
+    type Error = StoreError;
 
-    fn decide(event: &Event, _: &Config, cx: &Context) -> Result<Verdict, Infallible> {
-        Ok(match event {
-            Event::BeforeTool(Tool { action: ToolAction::Files(files), .. }) => {
-                protect::files(cx, files).into()
+    fn decide(event: &Event, config: &Config, cx: &Context) -> Result<Verdict, StoreError> {
+        let Event::BeforeTool(tool) = event else { return Ok(Verdict::pass()) };
+        let analysis;
+        let mut judge = Judge::new(config, cx);
+        let subject = match &tool.action {
+            ToolAction::Shell(command) => {
+                analysis = shell_effects::analyze(command, &cx.cwd, &ThisMachine);
+                judge.command(command, &analysis);
+                command
             }
-            _ => Verdict::pass(),
-        })
+            ToolAction::Files(paths) => {
+                judge.file_tool(paths);
+                &tool.name
+            }
+            ToolAction::ExitWorktree { discard: true } => {
+                judge.leaving_worktree(&tool.name);
+                &tool.name
+            }
+            _ => return Ok(Verdict::pass()),
+        };
+        Ok(verdict::settle(judge, subject))
     }
 }
 
@@ -42,18 +66,24 @@ impl Program for BashGuard {
         triggers: &[Trigger {
             moment: Moment::BeforeTool,
             tools: &[ToolKind::Shell, ToolKind::Edit, ToolKind::Notebook, ToolKind::ExitWorktree],
-            timeout: Duration::from_secs(30),
+            timeout: Duration::from_secs(60),
         }],
         agent_commands: &[],
-        starter: "[bash-guard]\n",
+        starter: "[bash-guard]\n\
+                  # rules = { git-force-push = \"ask\" }  # deny, ask or off; see `bash-guard rules`\n\
+                  # disposable = [\"scratch/\"]  # more paths that may be deleted freely\n",
         probe: Probe::Command("git reset --hard"),
         advice: |_| Vec::new(),
         caveats: &["PowerShell commands are not analysed."],
-        faults: |project| config::faults::<Config>(Self::NAME, project),
+        faults: config::faults,
     };
     type Command = Command;
 
-    fn run(command: Command, _: &Loaded<Config>, _: &Context) -> Result<ExitCode, Infallible> {
-        match command {}
+    fn run(
+        command: Command,
+        config: &Loaded<Config>,
+        cx: &Context,
+    ) -> Result<ExitCode, StoreError> {
+        command.run(config, cx)
     }
 }

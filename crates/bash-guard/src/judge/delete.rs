@@ -1,0 +1,174 @@
+//! Judges deletions.
+
+use std::path::{Path, PathBuf};
+
+use hook_core::text;
+use shell_effects::{DeleteMode, Filter, Target};
+
+use super::questions::{Question, Stake};
+use super::{Judge, Step};
+use crate::zone::Zone;
+use crate::{disposable, rules};
+
+/// How a deletion picks among what lies at a path.
+#[derive(Clone, Copy)]
+enum Reach<'a> {
+    /// The one file or folder that was named.
+    Named,
+    /// One of many, picked by a wildcard.
+    Matched,
+    /// The files under it that pass a filter.
+    Filtered(&'a Filter),
+}
+
+impl<'a> Judge<'a> {
+    pub(super) fn delete(&mut self, step: Step<'a>, target: &'a Target, mode: DeleteMode) {
+        match target {
+            _ if mode == DeleteMode::Moved => self.move_away(step, target),
+            Target::Temporary => {}
+            Target::Unset(word)
+                if mode == DeleteMode::Recursive && step.effect.script.is_none() =>
+            {
+                self.report(rules::DELETE_UNSET_VARIABLE, step, &text::line(word, 120));
+            }
+            // In a script, the caller's environment may well set it.
+            Target::Unset(word)
+                if mode == DeleteMode::Recursive
+                    && word.trim_end_matches('"').ends_with(['*', '/']) =>
+            {
+                self.report(rules::DELETE_UNKNOWN, step, &text::line(word, 120));
+            }
+            Target::Unset(word) | Target::Unknown(word) if names_litter(word) => {}
+            Target::Unset(word) | Target::Unknown(word) => {
+                let rule = if step.effect.elevated {
+                    rules::DELETE_AS_ROOT
+                } else {
+                    rules::DELETE_UNKNOWN
+                };
+                self.doubt(rule, step, &text::line(word, 120));
+            }
+            Target::Exact(path) => self.delete_at(step, path, mode, Reach::Named),
+            Target::Glob { dir, pattern } => self.delete_matches(step, dir, pattern, mode),
+            Target::Under { dir, filter } if picks_all(filter) => {
+                self.delete_at(step, dir, DeleteMode::Recursive, Reach::Named)
+            }
+            Target::Under { dir, filter } if self.spares_work(step, dir, &filter.names) => {}
+            Target::Under { dir, filter } => {
+                self.delete_at(step, dir, mode, Reach::Filtered(filter))
+            }
+        }
+    }
+
+    fn delete_matches(&mut self, step: Step<'a>, dir: &Path, pattern: &str, mode: DeleteMode) {
+        let name = pattern.trim_end_matches('/').rsplit('/').next().unwrap_or(pattern);
+        if self.spares_work(step, dir, &[name.to_owned()])
+            || self.zone(step, &dir.join(pattern)) == Zone::Disposable
+        {
+            return;
+        }
+        let zone = self.zone(step, dir);
+        if mode == DeleteMode::Recursive && matches_everything(pattern) {
+            // A bare `*` is only as safe as the `cd` before it, so only a disposable folder excuses it.
+            if zone == Zone::Project && is_bare(step) && !self.is_ignored_output(dir) {
+                return self.report(rules::DELETE_PROJECT, step, &self.show(step, dir));
+            }
+            if matches!(zone, Zone::Vital | Zone::WholeProject | Zone::History)
+                && !pattern.starts_with('.')
+            {
+                return self.delete_at(step, dir, mode, Reach::Named);
+            }
+        }
+        for path in self.matches(step, dir, pattern) {
+            self.delete_at(step, &path, mode, Reach::Matched);
+        }
+    }
+
+    fn delete_at(&mut self, step: Step<'a>, path: &Path, mode: DeleteMode, reach: Reach<'a>) {
+        let is_folder =
+            || step.is_here() && path.symlink_metadata().is_ok_and(|file| file.is_dir());
+        let names = if let Reach::Filtered(filter) = reach { filter.names.as_slice() } else { &[] };
+        let whole = !matches!(reach, Reach::Filtered(_));
+        let question = |stake| Question { step, paths: vec![path.to_owned()], names, stake };
+        // Without -r, rm leaves a folder alone.
+        if whole && mode != DeleteMode::Recursive && is_folder() {
+            return;
+        }
+        let rule = match self.zone(step, path) {
+            Zone::Disposable => return,
+            Zone::Disk => rules::WIPE_DISK,
+            Zone::Vital if whole => rules::DELETE_ROOT_OR_HOME,
+            Zone::WholeProject if whole => rules::DELETE_PROJECT,
+            Zone::History => rules::DELETE_HISTORY,
+            Zone::Project if step.effect.elevated && self.is_ignored_output(path) => return,
+            _ if step.effect.elevated => rules::DELETE_AS_ROOT,
+            Zone::Project
+                if matches!(reach, Reach::Named) && mode != DeleteMode::Shred && !is_folder() =>
+            {
+                return self.keep_file(path);
+            }
+            Zone::Project => return self.ask_later(question(Stake::Loss(rules::DELETE_UNSAVED))),
+            Zone::WholeProject if self.zones.is_root(path) => {
+                return self.ask_later(question(Stake::Loss(rules::DELETE_UNSAVED)));
+            }
+            Zone::Vital | Zone::WholeProject | Zone::System | Zone::Outside => {
+                if step.is_here()
+                    && path.symlink_metadata().is_ok()
+                    && (whole || !self.zones.holds_home(path))
+                {
+                    return self.ask_later(question(Stake::Outside(rules::DELETE_OUTSIDE)));
+                }
+                rules::DELETE_OUTSIDE
+            }
+        };
+        self.report(rule, step, &self.show(step, path));
+    }
+
+    fn move_away(&mut self, step: Step, target: &Target) {
+        let path: &PathBuf = match target {
+            Target::Exact(path) => path,
+            Target::Glob { dir, pattern }
+                if matches_everything(pattern) && self.zone(step, dir) == Zone::Vital =>
+            {
+                dir
+            }
+            _ => return,
+        };
+        if matches!(
+            self.zone(step, path),
+            Zone::Vital | Zone::WholeProject | Zone::History | Zone::System
+        ) {
+            self.report(rules::MOVE_VITAL, step, &self.show(step, path));
+        }
+    }
+
+    /// Whether these name patterns can only pick files that nobody will miss.
+    fn spares_work(&self, step: Step, dir: &Path, names: &[String]) -> bool {
+        let in_project =
+            step.is_here() && (self.zones.is_root(dir) || self.zones.of(dir) == Zone::Project);
+        let harmless =
+            if in_project { disposable::is_litter_name } else { disposable::is_cache_name };
+        !names.is_empty() && names.iter().all(|name| harmless(name))
+    }
+}
+
+fn picks_all(filter: &Filter) -> bool {
+    !filter.narrowed && (filter.names.is_empty() || filter.names.iter().any(|name| name == "*"))
+}
+
+/// `*`, `**/*`, `.*`, `.[!.]*` and the like.
+fn matches_everything(pattern: &str) -> bool {
+    pattern.contains('*') && pattern.chars().all(|c| "*/.?[]!^".contains(c)) && pattern != "*.*"
+}
+
+/// Whether the command says just `*`, with no folder before it.
+fn is_bare(step: Step) -> bool {
+    let mut own =
+        step.analysis.invocations.iter().filter(|invocation| invocation.span == step.effect.span);
+    own.any(|invocation| invocation.args.iter().any(|arg| arg.trim_start_matches("./") == "*"))
+}
+
+/// Whether a word that is not fully known still ends in a name that nobody will miss.
+fn names_litter(word: &str) -> bool {
+    let name = word.trim_end_matches(['"', '\'', '/']).rsplit('/').next().unwrap_or(word);
+    disposable::is_litter_name(name)
+}

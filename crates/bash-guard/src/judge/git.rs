@@ -1,0 +1,272 @@
+//! Judges what git is told to do.
+
+use std::path::{Path, PathBuf};
+
+use hook_core::git::{Change, Git, GitError, Ignored};
+use hook_core::{paths, text};
+use shell_effects::{Action, GitAction, Target};
+
+use super::{Judge, Step};
+use crate::rules::{self, Level, Rule};
+use crate::unsaved::{Kind, Unsaved};
+
+/// Branches that a whole team builds on, where even a leased push rewrites shared history.
+const SHARED_BRANCHES: [&str; 7] =
+    ["main", "master", "trunk", "develop", "production", "prod", "release"];
+
+/// What would be lost, in words, if anything would.
+type Lost = Result<Option<String>, GitError>;
+
+impl<'a> Judge<'a> {
+    pub(super) fn git(&mut self, step: Step<'a>, dir: &Target, action: &GitAction) {
+        match action {
+            GitAction::Change | GitAction::Fetch | GitAction::Push => {}
+            GitAction::ForcePush { leased: false, .. } => {
+                self.report(rules::GIT_FORCE_PUSH, step, "")
+            }
+            GitAction::ForcePush { branch, .. } => {
+                let branch = branch
+                    .clone()
+                    .filter(|name| name != "HEAD")
+                    .or_else(|| self.current_branch(step, dir));
+                if let Some(shared) = branch.filter(|name| {
+                    SHARED_BRANCHES.contains(&name.trim_start_matches("refs/heads/"))
+                }) {
+                    self.report(
+                        rules::GIT_REWRITE_HISTORY,
+                        step,
+                        &format!("the remote's {shared}"),
+                    );
+                }
+            }
+            GitAction::DeleteRemoteRefs { .. } => self.report(rules::GIT_DELETE_REMOTE, step, ""),
+            // The rest stays within one repository, and a scratch clone is nobody's only copy.
+            _ if self.is_scratch(step, dir) => {}
+            GitAction::HardReset => {
+                self.report(rules::GIT_RESET_HARD, step, "");
+                self.copy_before_asking(step, dir, false);
+            }
+            GitAction::Clean { paths, .. }
+                if !paths.is_empty() && paths.iter().all(|path| self.is_disposable(step, path)) => {
+            }
+            GitAction::Clean { .. } => {
+                self.report(rules::GIT_CLEAN, step, "");
+                self.copy_before_asking(step, dir, true);
+            }
+            GitAction::RewriteHistory => self.report(rules::GIT_REWRITE_HISTORY, step, ""),
+            GitAction::DropRecovery => self.report(rules::GIT_DROP_RECOVERY, step, ""),
+            GitAction::Discard { paths } => {
+                self.if_lost(rules::GIT_DISCARD, step, dir, |judge, git| judge.changes(git, paths))
+            }
+            GitAction::DropStash { entry } => {
+                self.if_lost(rules::GIT_DROP_STASH, step, dir, |_, git| {
+                    stashed(git, entry.as_deref(), step)
+                });
+            }
+            GitAction::DropBranch { name } => {
+                self.if_lost(rules::GIT_DROP_BRANCH, step, dir, |_, git| unmerged(git, name, step))
+            }
+            GitAction::DropWorktree { path: Target::Exact(path) } if step.is_here() => {
+                self.drop_worktree(step.text, path);
+            }
+            GitAction::DropWorktree { path: Target::Temporary } => {}
+            GitAction::DropWorktree { .. } => self.doubt(rules::GIT_DROP_WORKTREE, step, ""),
+        }
+    }
+
+    /// The host is told to remove the worktree that the agent is in, and its branch, whatever they hold.
+    pub(crate) fn leaving_worktree(&mut self, tool: &str) {
+        let Some(git) = self.repository(&paths::resolve(&self.cx.cwd)) else { return };
+        self.drop_worktree(tool, git.root());
+        let branch =
+            git.line(["branch", "--show-current"]).and_then(|name| only_on(&git, &name, &[&name]));
+        match branch {
+            Ok(None) => {}
+            Ok(Some(commits)) => self.object(rules::GIT_DROP_WORKTREE, tool, &commits),
+            Err(error) => self.object(rules::GIT_DROP_WORKTREE, tool, &error.to_string()),
+        }
+    }
+
+    fn drop_worktree(&mut self, text: &str, path: &Path) {
+        // The host copies ignored files such as `.env` in, so their loss is none.
+        let Some(git) = self.repository(path).filter(|git| git.root() == path) else { return };
+        match changed_files(&git, &[], true) {
+            Ok(files) if files.is_empty() => {}
+            Ok(files) => {
+                self.object(
+                    rules::GIT_DROP_WORKTREE,
+                    text,
+                    &self.holding(&[path.to_owned()], &files),
+                );
+                self.at_risk.extend(files.into_keys());
+            }
+            Err(error) => self.object(rules::GIT_DROP_WORKTREE, text, &error.to_string()),
+        }
+    }
+
+    /// Applies `rule` if git says that something would be lost, or cannot be asked.
+    fn if_lost(
+        &mut self,
+        rule: &'static Rule,
+        step: Step,
+        dir: &Target,
+        lost: impl FnOnce(&mut Self, &Git) -> Lost,
+    ) {
+        let Target::Exact(dir) = dir else { return self.doubt(rule, step, "") };
+        if !step.is_here() {
+            return self.report(rule, step, "");
+        }
+        match self.repository(dir).map(|git| lost(self, &git)) {
+            None | Some(Ok(None)) => {}
+            Some(Ok(Some(detail))) => self.report(rule, step, &detail),
+            Some(Err(error)) => {
+                self.report(rule, step, &format!("it may, and that cannot be checked ({error})"))
+            }
+        }
+    }
+
+    fn changes(&mut self, git: &Git, targets: &[Target]) -> Lost {
+        let root = git.root();
+        let base = |target: &Target| match target {
+            Target::Exact(path)
+            | Target::Glob { dir: path, .. }
+            | Target::Under { dir: path, .. } => path.clone(),
+            _ => root.to_owned(),
+        };
+        let paths: Vec<_> = if targets.is_empty() {
+            vec![root.to_owned()]
+        } else {
+            targets.iter().map(base).collect()
+        };
+        let paths: Vec<_> = paths.into_iter().filter(|path| path.starts_with(root)).collect();
+        if paths.is_empty() {
+            return Ok(None);
+        }
+        let mut files = changed_files(git, &paths, false)?;
+        files.retain(|file, _| {
+            targets.is_empty() || targets.iter().any(|target| may_cover(target, file))
+        });
+        let detail = (!files.is_empty()).then(|| self.holding(&paths, &files));
+        self.at_risk.extend(files.into_keys());
+        Ok(detail)
+    }
+
+    /// For the denials that the config has turned into questions, or off.
+    fn copy_before_asking(&mut self, step: Step, dir: &Target, untracked: bool) {
+        if self.level() != Level::Deny
+            && let (true, Target::Exact(dir)) = (step.is_here(), dir)
+            && let Some(Ok(files)) =
+                self.repository(dir).map(|git| changed_files(&git, &[], untracked))
+        {
+            self.at_risk.extend(files.into_keys());
+        }
+    }
+
+    fn is_scratch(&self, step: Step, dir: &Target) -> bool {
+        match dir {
+            // From inside `node_modules`, git still acts on the repository around it.
+            Target::Exact(dir) if step.is_here() => {
+                self.zones.is_disposable(hook_core::git::work_tree(dir).unwrap_or(dir))
+                    || self.cx.project.is_temp(dir) && hook_core::git::work_tree(dir).is_none()
+            }
+            Target::Exact(dir) => dir.starts_with("/tmp"),
+            other => *other == Target::Temporary,
+        }
+    }
+
+    /// `None` also if the command itself switches branches first.
+    fn current_branch(&self, step: Step, dir: &Target) -> Option<String> {
+        let mut gits =
+            step.analysis.invocations.iter().filter(|invocation| invocation.program == "git");
+        if let Some(switch) = gits.rfind(|git| {
+            matches!(git.args.first().map(String::as_str), Some("checkout" | "switch"))
+        }) {
+            return switch.args.iter().skip(1).find(|arg| !arg.starts_with('-')).cloned();
+        }
+        let Target::Exact(dir) = dir else { return None };
+        self.repository(dir).filter(|_| step.is_here())?.line(["branch", "--show-current"]).ok()
+    }
+}
+
+/// Files with uncommitted changes. One that is deleted has nothing left to lose.
+fn changed_files(git: &Git, paths: &[PathBuf], untracked: bool) -> Result<Unsaved, GitError> {
+    let entries = git.status(paths, Ignored::LeftOut)?.0.into_iter().filter_map(|entry| {
+        let kind = match entry.change {
+            Change::Tracked { unstaged: b'.', .. } => Kind::Staged,
+            Change::Tracked { .. } => Kind::Modified,
+            _ => untracked.then_some(Kind::Untracked)?,
+        };
+        let path = git.root().join(entry.path);
+        path.symlink_metadata().is_ok_and(|file| !file.is_dir()).then_some((path, kind))
+    });
+    Ok(entries.collect())
+}
+
+/// In git's own patterns `*` also matches a slash, so a glob is held against the name as well.
+fn may_cover(target: &Target, file: &Path) -> bool {
+    let matches =
+        |glob: &str, path: &Path| fast_glob::glob_match(glob, path.as_os_str().as_encoded_bytes());
+    let name = Path::new(file.file_name().unwrap_or_default());
+    match target {
+        Target::Exact(path) => file.starts_with(path),
+        Target::Glob { dir, pattern } => file.strip_prefix(dir).is_ok_and(|below| {
+            matches(pattern, name) || below.ancestors().any(|part| matches(pattern, part))
+        }),
+        Target::Under { dir, filter } => {
+            file.starts_with(dir)
+                && (filter.names.is_empty() || filter.names.iter().any(|glob| matches(glob, name)))
+        }
+        Target::Temporary => false,
+        Target::Unset(_) | Target::Unknown(_) => true,
+    }
+}
+
+fn stashed(git: &Git, entry: Option<&str>, step: Step) -> Lost {
+    let list = git.line(["stash", "list"])?;
+    let named = entry.and_then(|entry| list.lines().find(|line| line.starts_with(entry)));
+    let stashes_more = step.analysis.invocations.iter().any(|invocation| {
+        let mut words =
+            invocation.args.iter().map(String::as_str).skip_while(|word| *word != "stash");
+        words.next().is_some()
+            && words
+                .next()
+                .is_none_or(|verb| verb.starts_with('-') || matches!(verb, "push" | "save"))
+    });
+    Ok(match (named, list.lines().count()) {
+        _ if stashes_more => Some(String::new()),
+        (Some(line), _) => Some(text::line(line, 120)),
+        (None, 0) => None,
+        (None, number) => Some(format!(
+            "the stash holds {number} {}",
+            if number == 1 { "entry" } else { "entries" }
+        )),
+    })
+}
+
+fn unmerged(git: &Git, name: &str, step: Step) -> Lost {
+    // A name that is computed may be any branch.
+    if name.is_empty() || name.contains(['$', '`', '*', '{', ' ']) {
+        return Ok(only_on(git, "*", &["*"])?
+            .map(|_| "which branches is only known when it runs".to_owned()));
+    }
+    let dropped = step.analysis.effects.iter().filter_map(|effect| match &effect.action {
+        Action::Git { action: GitAction::DropBranch { name }, .. } => Some(name.as_str()),
+        _ => None,
+    });
+    only_on(git, name, &dropped.collect::<Vec<_>>())
+}
+
+/// The commits of `branch` that are gone once all of `dropped` are.
+fn only_on(git: &Git, branch: &str, dropped: &[&str]) -> Lost {
+    let tip = if branch == "*" { "--branches".to_owned() } else { format!("refs/heads/{branch}") };
+    let mut args =
+        ["rev-list", "--count", "--ignore-missing", &tip, "--not", "--remotes", "--tags"]
+            .map(str::to_owned)
+            .to_vec();
+    args.extend(dropped.iter().map(|name| format!("--exclude={name}")));
+    args.extend(["--branches", "--"].map(str::to_owned));
+    let commits = git.line(args)?.parse().unwrap_or(0);
+    Ok((commits > 0).then(|| {
+        format!("{} holds {}", text::line(branch, 120), text::count(commits, "unmerged commit"))
+    }))
+}

@@ -1,0 +1,111 @@
+//! Judges writes.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use shell_effects::{Place, Target, WriteMode};
+
+use super::questions::{Question, Stake};
+use super::{Judge, Step};
+use crate::rules;
+use crate::zone::Zone;
+
+impl<'a> Judge<'a> {
+    pub(super) fn write(&mut self, step: Step<'a>, target: &'a Target, mode: WriteMode) {
+        match (target, mode) {
+            (Target::Temporary | Target::Unset(_) | Target::Unknown(_), _) => {}
+            (Target::Exact(path), WriteMode::Metadata { recursive }) => {
+                self.change_mode(step, path, recursive)
+            }
+            (Target::Glob { dir, pattern }, WriteMode::Metadata { recursive })
+                if pattern == "*" =>
+            {
+                self.change_mode(step, dir, recursive)
+            }
+            (Target::Glob { dir, pattern }, WriteMode::Metadata { recursive }) => {
+                self.change_mode(step, &dir.join(pattern), recursive)
+            }
+            (Target::Under { dir, .. }, WriteMode::Metadata { .. }) => {
+                self.change_mode(step, dir, true)
+            }
+            (Target::Exact(path), _) => self.replace(step, path, mode),
+            (Target::Glob { dir, pattern }, _) => {
+                for path in self.matches(step, dir, pattern) {
+                    self.replace(step, &hook_core::paths::resolve(&path), mode);
+                }
+            }
+            (Target::Under { .. }, WriteMode::Add) => {}
+            (Target::Under { dir, filter }, _) => {
+                self.replace_under(step, dir, &filter.names, mode)
+            }
+        }
+    }
+
+    fn replace(&mut self, step: Step<'a>, path: &Path, mode: WriteMode) {
+        // The common case, a new file or an append, is settled without placing the path.
+        let device = path.starts_with("/dev");
+        let found = step.is_here().then(|| path.symlink_metadata());
+        let missing =
+            matches!(&found, Some(Err(error)) if error.kind() != ErrorKind::PermissionDenied);
+        if !device && (mode == WriteMode::Add || missing) {
+            return;
+        }
+        if matches!(&found, Some(Ok(file)) if file.is_dir()) {
+            return self.replace_under(step, path, &[], mode);
+        }
+        let rule = match (self.zone(step, path), &step.effect.place) {
+            (Zone::Disk, _) => rules::WIPE_DISK,
+            _ if device => return,
+            (Zone::Disposable, _) | (_, Place::Container(_)) => return,
+            (Zone::History, _) => rules::OVERWRITE_HISTORY,
+            (Zone::Project, _) => return self.keep_file(path),
+            // Nothing tells whether a file on another machine exists, but these usually do.
+            (zone, Place::Remote(_)) if zone != Zone::System && !is_dotfile(path) => return,
+            _ if path.starts_with("/proc") || path.starts_with("/sys") => rules::WRECK_SYSTEM,
+            _ => rules::OVERWRITE_OUTSIDE,
+        };
+        self.at_risk.extend((step.is_here() && path.is_file()).then(|| path.to_owned()));
+        self.report(rule, step, &self.show(step, path));
+    }
+
+    /// Some files under a folder are replaced, and which is not known.
+    fn replace_under(&mut self, step: Step<'a>, dir: &Path, names: &'a [String], mode: WriteMode) {
+        let stake = match self.zone(step, dir) {
+            _ if !step.is_here() => return,
+            Zone::Disposable => return,
+            Zone::Project => Stake::Rewrite,
+            Zone::WholeProject if self.zones.is_root(dir) => Stake::Rewrite,
+            // Copying or unpacking into a folder mostly adds files. Editing in place never does.
+            _ if mode == WriteMode::Edit => {
+                return self.report(rules::OVERWRITE_OUTSIDE, step, &self.show(step, dir));
+            }
+            _ => return,
+        };
+        self.ask_later(Question { step, paths: vec![dir.to_owned()], names, stake });
+    }
+
+    fn change_mode(&mut self, step: Step, path: &Path, recursive: bool) {
+        let rule = match self.zone(step, path) {
+            Zone::Vital if recursive => rules::PERMISSIONS_ROOT_OR_HOME,
+            // Making a program that was just installed executable is routine.
+            Zone::System if path.starts_with("/usr/local") && !recursive => return,
+            Zone::Vital | Zone::System | Zone::Disk => rules::PERMISSIONS_OUTSIDE,
+            Zone::Outside if recursive && step.is_here() && path.is_dir() => {
+                rules::PERMISSIONS_OUTSIDE
+            }
+            _ => return,
+        };
+        self.report(rule, step, &self.show(step, path));
+    }
+
+    /// Lets one file in the project go with no prompt, once it is copied.
+    pub(super) fn keep_file(&mut self, path: &Path) {
+        if path.symlink_metadata().is_ok_and(|file| file.is_file() || file.is_symlink()) {
+            self.keep.insert(path.to_owned());
+        }
+    }
+}
+
+fn is_dotfile(path: &Path) -> bool {
+    path.iter().any(|name| name.len() > 2 && name.as_encoded_bytes().starts_with(b"."))
+}
