@@ -78,7 +78,7 @@ fn path_after(first: &[&Path]) -> Result<OsString> {
     Ok(env::join_paths(first.iter().map(PathBuf::from).chain(env::split_paths(&inherited)))?)
 }
 
-fn succeed(command: &mut Command) -> Result<()> {
+pub(crate) fn succeed(command: &mut Command) -> Result<()> {
     let program = command.get_program().display().to_string();
     let status = command.status().with_context(|| format!("cannot start {program}"))?;
     ensure!(status.success(), "{program} ended with {status}");

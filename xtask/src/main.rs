@@ -1,7 +1,9 @@
 //! Builds, installs, packages and measures the hooks.
 
+mod bench;
 mod build;
 mod dist;
+mod docs;
 mod e2e;
 mod install;
 
@@ -33,6 +35,10 @@ enum Task {
     },
     /// Test the hooks in the real hosts and with the real tools, which it installs
     E2e(e2e::Args),
+    /// Time every hook and subcommand against an empty process
+    Bench(bench::Args),
+    /// Write the pages of the manual that are generated
+    Docs,
 }
 
 fn main() -> ExitCode {
@@ -54,6 +60,8 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::Dist(args) => dist::run(&args)?,
         Task::Doctor { project } => return install::doctor(project),
         Task::E2e(args) => e2e::run(&args)?,
+        Task::Bench(args) => bench::run(&args)?,
+        Task::Docs => docs::write()?,
         Task::Uninstall(selection) => {
             hook_setup::uninstall(&selection.specs(), &selection.options)?
         }
