@@ -2,3 +2,4 @@
 
 mod claude;
 mod harness;
+mod ship;

@@ -7,6 +7,7 @@ mod gemini;
 mod headless;
 mod install;
 mod model;
+mod subcommand;
 mod tests;
 mod turn;
 
@@ -19,6 +20,7 @@ use gatehouse_tests::Scratch;
 pub(crate) use self::claude::{Answer, Claude};
 pub(crate) use self::headless::Headless;
 pub(crate) use self::install::{ALL_HOOKS, approve, install};
+pub(crate) use self::subcommand::claude_subcommand;
 pub(crate) use self::turn::{edit, say, shell, tool, when_asked, write};
 
 const MADE_UP_KEY: &str = "not-a-real-key";
