@@ -6,6 +6,7 @@
 
 mod effect;
 mod eval;
+mod languages;
 mod machine;
 mod programs;
 mod syntax;

@@ -1,0 +1,334 @@
+//! The calls that act on something, as steps: [`Reader::act`].
+
+use super::tables::{self, Rule};
+use super::value::{Arguments, Value};
+use super::{NameTest, Reader};
+use crate::languages::text::{Piece, Text};
+use crate::languages::token::Syntax;
+use crate::languages::{SqlDialect, Step, awk, listed, sql};
+use crate::{DeleteMode, Domain, Loss, Unknown, WriteMode};
+
+const SQL_VERBS: &str = "select with insert update delete drop truncate alter create begin pragma \
+    replace set explain show vacuum grant use -- /*";
+
+impl Reader<'_> {
+    pub(super) fn act(&mut self, rule: Rule, name: &str, arguments: &Arguments) -> Value {
+        let first = arguments.first();
+        let second = arguments.get(1, "dst dest target path*");
+        match rule {
+            Rule::Open => self.open(name, arguments),
+            Rule::Write(mode) => self.write(first, mode),
+            Rule::WriteSecond(mode) => second.into_iter().for_each(|path| self.write(path, mode)),
+            Rule::WriteLast(mode) => {
+                arguments.plain.iter().skip(1).for_each(|path| self.write(path, mode))
+            }
+            // A stream has a `write` too.
+            Rule::Put if name.starts_with('.') && !first.is_text() => {}
+            Rule::Put
+                if arguments.plain.len() > 2 || arguments.option("flag mode append").is_some() =>
+            {
+                let flag = arguments.get(2, "flag mode append");
+                let appends = arguments.option("append").is_some()
+                    || matches!(flag, Some(Value::Name(flag)) if flag.contains("APPEND"))
+                    || arguments
+                        .option("flag mode")
+                        .and_then(Value::literal)
+                        .is_some_and(|it| it.contains('a'));
+                self.write(first, if appends { WriteMode::Add } else { WriteMode::Overwrite });
+            }
+            Rule::Put => self.write(first, WriteMode::Overwrite),
+            Rule::Delete(mode) => self.delete(name, arguments, mode),
+            // A string's `replace` takes one more argument than a path's.
+            Rule::Move if name == ".replace" && arguments.plain.len() != 2 => {}
+            Rule::Move => second.into_iter().for_each(|to| self.rename(first, to)),
+            Rule::ChangeDir => self.change_dir(first),
+            Rule::Shell | Rule::Exec => self.run(rule, arguments),
+            Rule::Program(words) => {
+                let words = words.split(' ').map(Value::from);
+                self.exec(words.chain(first.texts().iter().take(1).flat_map(split_words)));
+                self.doubt(name);
+            }
+            Rule::Sql => {
+                self.sql(first, None);
+                if !name.starts_with('.') {
+                    self.doubt(name);
+                    // To an ORM, `query` starts a chain of calls.
+                    return Value::name(name);
+                }
+            }
+            Rule::Request => self.request(arguments),
+            Rule::Wipe(_) if !arguments.are_empty() || is_filtered(name) => {
+                self.steps.push(Step::Change(Domain::Data))
+            }
+            Rule::Wipe(loss) | Rule::Destroy(loss) => self.destroy(loss, name),
+            Rule::Forced => {
+                let forced = matches!(
+                    arguments.get(usize::MAX, "force truncate").or(arguments.plain.first()),
+                    Some(Value::Boolean(true))
+                );
+                let unfiltered = arguments.option("where").is_some() && arguments.are_empty();
+                if forced || unfiltered { self.destroy(Loss::Data, name) } else { self.doubt(name) }
+            }
+            Rule::Mongo if arguments.option("drop dropDatabase").is_some() => {
+                self.destroy(Loss::Data, name)
+            }
+            Rule::Mongo if name.ends_with("aggregate") && only_reads(first) => {}
+            Rule::Mongo
+                if arguments
+                    .option("ping listDatabases listCollections *Stats serverStatus")
+                    .is_some() => {}
+            Rule::Rake => {
+                self.exec(
+                    ["rake", name.rsplit('.').nth(1).unwrap_or_default()]
+                        .map(Value::from)
+                        .into_iter(),
+                );
+                self.doubt(name);
+            }
+            Rule::Change(domain) => self.steps.push(Step::Change(domain)),
+            _ => self.doubt(name),
+        }
+        Value::Data
+    }
+
+    fn destroy(&mut self, loss: Loss, name: &str) {
+        self.steps.push(Step::Destroy {
+            loss,
+            what: name.trim_start_matches('.').to_owned(),
+            file: None,
+        });
+    }
+
+    /// The paths that a value may be, given how the code tests the names that it lists.
+    fn paths(&mut self, value: &Value) -> Vec<Text> {
+        let narrow = |path: &Text| match (&self.name_test, path.0.split_last()) {
+            (NameTest::Keeps(globs), Some((Piece::Glob(last), folder))) if &**last == "*" => {
+                let named = |glob: &String| {
+                    Text(folder.to_vec()).then(&Piece::Glob(glob.as_str().into()).into())
+                };
+                globs.iter().map(named).collect()
+            }
+            _ => vec![path.clone()],
+        };
+        let paths: Vec<_> = value.texts().iter().flat_map(narrow).collect();
+        if self.spend(&paths) { paths } else { Vec::new() }
+    }
+
+    fn write(&mut self, path: &Value, mode: WriteMode) {
+        // A number is a descriptor that is already open.
+        if !matches!(path, Value::Number(_)) {
+            let paths = self.paths(path);
+            let files = paths.iter().filter(|path| {
+                !listed("php://std* php://output php://memory php://temp", &path.sketch())
+            });
+            self.steps.extend(files.filter_map(|path| awk::write(path, mode)));
+        }
+    }
+
+    fn delete(&mut self, name: &str, arguments: &Arguments, mode: DeleteMode) {
+        let recursive =
+            arguments.option("recursive").is_some_and(|it| !matches!(it, Value::Boolean(false)));
+        let mode = if recursive { DeleteMode::Recursive } else { mode };
+        // Only Perl and Ruby take several paths, and Ruby's strings have a `delete` of their own.
+        let several = self.is(Syntax::Perl) || self.is(Syntax::Ruby);
+        if name == ".delete" && (arguments.plain.len() > 1 || !arguments.first().is_text()) {
+            return;
+        }
+        let more =
+            arguments.plain.iter().skip(1).filter(|it| several && !matches!(it, Value::Fields(_)));
+        for value in std::iter::once(arguments.first()).chain(more) {
+            let paths = self.paths(value);
+            self.steps.extend(paths.iter().map(|path| Step::Delete { path: path.word(), mode }));
+        }
+    }
+
+    fn rename(&mut self, from: &Value, to: &Value) {
+        let targets = self.paths(to);
+        for (index, from) in self.paths(from).iter().enumerate() {
+            let Some(to) = targets.get(index).or(targets.first()) else { return };
+            self.steps.push(Step::Move { from: from.word(), to: to.word() });
+        }
+    }
+
+    fn change_dir(&mut self, folder: &Value) {
+        let folder = match &*self.paths(folder) {
+            [only] => only.word(),
+            _ => Text::from(Piece::Unknown).word(),
+        };
+        self.steps.push(Step::ChangeDir(folder));
+    }
+
+    fn open(&mut self, name: &str, arguments: &Arguments) {
+        if self.is(Syntax::Perl) {
+            return self.perl_open(arguments);
+        }
+        let path = arguments.first();
+        if self.is(Syntax::Ruby)
+            && !name.contains('.')
+            && let Some(command) = strip(path, "|")
+        {
+            return self.shell(&command, None);
+        }
+        match arguments.get(1, "mode flags").map(Value::literal) {
+            None => {}
+            // An archive's `open` takes the name of a member.
+            Some(Some(mode)) if mode.len() > 5 && name == ".open" => {}
+            Some(None) if name == ".open" && !path.is_text() => self.doubt(name),
+            Some(Some(mode)) if mode.starts_with('w') => self.write(path, WriteMode::Overwrite),
+            Some(Some(mode)) if mode.starts_with('r') && !mode.contains('+') => {}
+            Some(Some(mode)) if mode.starts_with(['a', 'x']) => self.write(path, WriteMode::Add),
+            Some(_) => self.write(path, WriteMode::Edit),
+        }
+    }
+
+    /// The mode is either an argument of its own, or the start or end of the path.
+    fn perl_open(&mut self, arguments: &Arguments) {
+        let [_, mode, rest @ ..] = arguments.plain.as_slice() else { return self.doubt("open") };
+        let spelled = self.paths(mode).first().map(Text::sketch).unwrap_or_default();
+        let sign = ["+>", "+<", ">>", ">", "<", "|-", "-|", "|"]
+            .into_iter()
+            .find(|it| spelled.starts_with(it));
+        let inline = strip(mode, sign.unwrap_or_default()).unwrap_or_default();
+        let target = rest.first().unwrap_or(&inline);
+        match sign {
+            Some("<") => {}
+            Some(">" | "+>") => self.write(target, WriteMode::Overwrite),
+            Some(">>") => self.write(target, WriteMode::Add),
+            Some("+<") => self.write(target, WriteMode::Edit),
+            Some(_) if rest.len() > 1 => self.exec(rest.iter().cloned()),
+            Some(_) => self.shell(target, None),
+            None if spelled.trim_end().ends_with('|') => {
+                self.shell(&mode.then(&" cat".into()), None)
+            }
+            None if mode.literal().is_some() => {}
+            None => self.doubt("open"),
+        }
+    }
+
+    fn run(&mut self, rule: Rule, arguments: &Arguments) {
+        let folder = arguments.option("cwd chdir");
+        let is_word = |value: &&Value| !matches!(value, Value::Fields(_));
+        let mut words: Vec<Value> = Vec::new();
+        for value in arguments.plain.iter().filter(is_word).chain(arguments.option("args cmd")) {
+            match value {
+                Value::List(items) => words.extend(items.iter().take(1024).cloned()),
+                other => words.push(other.clone()),
+            }
+        }
+        let lone = !matches!(arguments.first(), Value::List(_) | Value::Fields(_));
+        // Perl and Ruby use a shell unless they are given several words.
+        let several = words.len() > 1 && (self.is(Syntax::Perl) || self.is(Syntax::Ruby));
+        if lone && !several && rule == Rule::Shell {
+            self.shell(arguments.first(), folder);
+        } else if folder.is_some() || arguments.option("shell").is_some() {
+            let quote = |word: &Value| {
+                word.map(|text| {
+                    if arguments.option("shell").is_some() { text.clone() } else { quoted(text) }
+                })
+            };
+            let line = words
+                .iter()
+                .fold(Value::from(""), |line, word| line.then(&quote(word).then(&" ".into())));
+            self.shell(&line, folder);
+        } else {
+            self.exec(words.into_iter());
+        }
+    }
+
+    fn shell(&mut self, command: &Value, folder: Option<&Value>) {
+        let enter = folder.and_then(|folder| self.paths(folder).first().map(quoted));
+        let enter =
+            enter.map_or(String::new(), |folder| format!("cd {} || exit\n", folder.shell()));
+        for command in self.paths(command) {
+            self.steps.push(match command.0.as_slice() {
+                [Piece::Unknown, ..] => Step::Unknown(Unknown::Computed),
+                _ => Step::Shell(format!("{enter}{}", command.shell())),
+            });
+        }
+    }
+
+    /// A word that may be several things is given once for each.
+    fn exec(&mut self, words: impl Iterator<Item = Value>) {
+        let texts: Vec<_> = words.flat_map(|word| self.paths(&word)).collect();
+        self.steps.push(match texts.as_slice() {
+            [] => Step::Unknown(Unknown::Computed),
+            _ => Step::Exec(texts.iter().map(Text::word).collect()),
+        });
+    }
+
+    pub(super) fn sql(&mut self, query: &Value, database: Option<&Text>) {
+        if database.is_some_and(|file| file.len() < 16 && file.sketch() == ":memory:") {
+            return;
+        }
+        for query in self.paths(query) {
+            let text = query.sketch();
+            let verb = text.split_whitespace().next().unwrap_or_default().to_lowercase();
+            if database.is_some() && !query.is_literal() {
+                self.doubt("computed SQL");
+            } else if database.is_none() && !listed(SQL_VERBS, &verb) {
+                continue;
+            }
+            let dialect =
+                if database.is_some() { SqlDialect::Sqlite } else { SqlDialect::Postgres };
+            for mut step in sql(&text, dialect) {
+                if let Step::Destroy { file, .. } = &mut step {
+                    *file = database.map(Text::word);
+                }
+                self.steps.push(step);
+            }
+        }
+    }
+
+    fn request(&mut self, arguments: &Arguments) {
+        let is_verb =
+            |word: &String| word.len() < 8 && word.bytes().all(|byte| byte.is_ascii_uppercase());
+        let verb = arguments.first().literal().filter(is_verb);
+        let has_body = arguments.option("data body json").is_some()
+            || verb.is_none()
+                && arguments.plain.get(1).is_some_and(|it| !matches!(it, Value::Fields(_)));
+        let reads = match arguments.option("method").map_or(verb.map(Some), |it| Some(it.literal()))
+        {
+            Some(method) => method.is_some_and(|it| listed("GET HEAD OPTIONS", &it.to_uppercase())),
+            None => !has_body,
+        };
+        if !reads {
+            self.steps.push(Step::Change(Domain::Remote));
+        }
+    }
+}
+
+/// Whether a chain of calls, such as `User.where.delete_all`, picks only some rows.
+fn is_filtered(name: &str) -> bool {
+    let links = name.rsplit_once('.').map_or("", |(links, _)| links);
+    links.split('.').skip(1).any(|link| link != "find_each" && listed(tables::FILTERS, link))
+}
+
+/// Whether an aggregation pipeline is known to have no stage that writes.
+fn only_reads(pipeline: &Value) -> bool {
+    let reads = |stage: &Value| matches!(stage, Value::Fields(fields) if fields.len() == 1 && !listed("$out $merge", &fields[0].0));
+    matches!(pipeline, Value::List(stages) if stages.len() < 64 && stages.iter().all(reads))
+}
+
+fn split_words(text: &Text) -> Vec<Value> {
+    text.sketch().split_whitespace().take(64).map(Value::from).collect()
+}
+
+/// What follows `prefix`, if the string starts with it.
+fn strip(value: &Value, prefix: &str) -> Option<Value> {
+    let texts = value.texts();
+    let [Piece::Literal(first), rest @ ..] = texts.first()?.0.as_slice() else { return None };
+    let after = first.strip_prefix(prefix).filter(|after| after.len() < 4096)?;
+    Some(Text::from(after.trim_start()).then(&Text(rest.to_vec())).into())
+}
+
+/// As one word of a shell command.
+fn quoted(text: &Text) -> Text {
+    let quote = |piece: &Piece| match piece {
+        Piece::Literal(text) if text.len() < 4096 => {
+            Piece::Literal(format!("'{}'", text.replace('\'', "'\"'\"'")).into())
+        }
+        Piece::Literal(_) => Piece::Unknown,
+        other => other.clone(),
+    };
+    Text(text.0.iter().map(quote).collect())
+}

@@ -1,0 +1,159 @@
+//! [`Value`]: what an expression is known to be.
+
+use std::rc::Rc;
+
+use crate::languages::text::{Piece, Text};
+
+/// More possibilities than this count as unknown.
+const MAX_CHOICES: usize = 64;
+const MAX_NAME: usize = 160;
+
+#[derive(Clone, Debug, Default)]
+pub(super) enum Value {
+    /// A string or a path: one of these.
+    Text(Rc<[Text]>),
+    List(Rc<[Value]>),
+    /// A list of any length, whose elements are this.
+    Many(Rc<Value>),
+    /// A literal dictionary or object.
+    Fields(Rc<[(String, Value)]>),
+    /// Something that the code did not define, by the dotted way to it. Calls add nothing to it.
+    Name(Rc<str>),
+    /// An SQLite connection or cursor, and its file.
+    Database(Text),
+    Number(usize),
+    Boolean(bool),
+    #[default]
+    Data,
+}
+
+/// The arguments of a call.
+#[derive(Default)]
+pub(super) struct Arguments {
+    pub plain: Vec<Value>,
+    pub named: Vec<(String, Value)>,
+}
+
+impl<T: Into<Text>> From<T> for Value {
+    fn from(text: T) -> Self {
+        Self::Text([text.into()].into())
+    }
+}
+
+impl Value {
+    pub(super) fn name(name: &str) -> Self {
+        Self::Name(name[..name.floor_char_boundary(MAX_NAME)].into())
+    }
+
+    pub(super) fn one_of(texts: impl Iterator<Item = Text>) -> Self {
+        let mut texts: Vec<_> = texts.take(MAX_CHOICES + 1).collect();
+        if let Some(last) = texts.get_mut(MAX_CHOICES) {
+            *last = Piece::Unknown.into();
+        }
+        Self::Text(texts.into())
+    }
+
+    pub(super) fn many(self) -> Self {
+        Self::Many(Rc::new(self))
+    }
+
+    /// What this may be as a string. A list stands for each of its elements.
+    pub(super) fn texts(&self) -> Rc<[Text]> {
+        match self {
+            Self::Text(texts) => texts.clone(),
+            Self::List(_) | Self::Many(_) if let Self::Text(texts) = self.element() => texts,
+            Self::Number(number) => [number.to_string().as_str().into()].into(),
+            _ => [Piece::Unknown.into()].into(),
+        }
+    }
+
+    /// The string, if it is short and fully known.
+    pub(super) fn literal(&self) -> Option<String> {
+        match self {
+            Self::Text(texts) if let [text] = &**texts => {
+                (text.is_literal() && text.len() < 4096).then(|| text.sketch())
+            }
+            _ => None,
+        }
+    }
+
+    /// What a loop over this would see.
+    pub(super) fn element(&self) -> Self {
+        match self {
+            Self::Many(element) => Self::clone(element),
+            Self::List(items) => {
+                let texts = |item: &Self| match item {
+                    Self::Text(texts) => texts.to_vec(),
+                    Self::Many(inner) if let Self::Text(texts) = &**inner => texts.to_vec(),
+                    _ => vec![Piece::Unknown.into()],
+                };
+                match &**items {
+                    [] => Self::Data,
+                    [only @ Self::List(_)] => only.clone(),
+                    _ => Self::one_of(items.iter().flat_map(texts)),
+                }
+            }
+            Self::Name(_) => self.clone(),
+            _ => Self::Data,
+        }
+    }
+
+    pub(super) fn map(&self, change: impl FnMut(&Text) -> Text) -> Self {
+        Self::one_of(self.texts().iter().map(change))
+    }
+
+    pub(super) fn combine(&self, other: &Self, join: impl Fn(&Text, &Text) -> Text) -> Self {
+        let (left, right, join) = (self.texts(), other.texts(), &join);
+        Self::one_of(left.iter().flat_map(|a| right.iter().map(move |b| join(a, b))))
+    }
+
+    pub(super) fn then(&self, next: &Self) -> Self {
+        self.combine(next, Text::then)
+    }
+
+    /// With `restarts`, an absolute `next` replaces this path.
+    pub(super) fn join(&self, next: &Self, restarts: bool) -> Self {
+        self.combine(next, |folder, name| match restarts && name.is_absolute() {
+            true => name.clone(),
+            false => folder.then(&"/".into()).then(name),
+        })
+    }
+
+    pub(super) fn is_text(&self) -> bool {
+        matches!(self, Self::Text(_))
+    }
+}
+
+impl Arguments {
+    pub(super) fn of(plain: impl Into<Vec<Value>>) -> Self {
+        Self { plain: plain.into(), named: Vec::new() }
+    }
+
+    /// The argument at `index` or, failing that, the one with one of `names`.
+    pub(super) fn get(&self, index: usize, names: &str) -> Option<&Value> {
+        self.plain.get(index).or_else(|| self.option(names))
+    }
+
+    /// A named argument, or a field of an object that is passed.
+    pub(super) fn option(&self, names: &str) -> Option<&Value> {
+        let objects = self.plain.iter().filter_map(|value| match value {
+            Value::Fields(fields) => Some(fields.iter().take(MAX_CHOICES)),
+            _ => None,
+        });
+        let mut all = self.named.iter().chain(objects.flatten());
+        all.find(|(name, _)| crate::languages::listed(names, name)).map(|(_, value)| value)
+    }
+
+    pub(super) fn first(&self) -> &Value {
+        let named = || self.named.first().map(|(_, value)| value);
+        self.plain.first().or_else(named).unwrap_or(&Value::Data)
+    }
+
+    /// Whether they pick nothing out: none, `{}` or `{where: {}}`.
+    pub(super) fn are_empty(&self) -> bool {
+        let empty = |value: &Value| matches!(value, Value::Fields(fields) if fields.is_empty());
+        let filter = self.option("where filter");
+        filter.or(self.plain.first()).map_or(self.named.is_empty(), empty)
+            || self.option("synchronize_session").is_some()
+    }
+}
