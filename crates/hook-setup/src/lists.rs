@@ -21,53 +21,72 @@ pub(crate) fn update(
     census: &Census,
     changes: &mut Changes,
 ) -> Result<(), SetupError> {
-    let root = target.project.root();
-    let hooks = census.hooks(|place| place.scope == target.scope);
-    // The user's local config outlives the hooks, and must stay out of git.
-    let has_config = !hooks.is_empty() || root.join(config::LOCAL_FILE).exists();
-    let local_config = has_config.then(|| config::LOCAL_FILE.to_owned());
-    let mut ignored: Vec<_> =
-        hooks.iter().copied().map(target::shared_path).chain(local_config).collect();
-    let gated = census.places(HookName::PlanGate).next().is_some();
-    if hooks.contains(&HookName::PlanGate) || (gated && root.join(gate::FILE).exists()) {
-        ignored.push(gate::FILE.to_owned());
+    if target.scope == Scope::User {
+        return Ok(());
+    }
+    let (project, root) = (&target.project, target.project.root());
+    if target.scope == Scope::Project {
+        set_block(
+            &root.join(".gitignore"),
+            "",
+            &ignored(project, Scope::Project, census),
+            changes,
+        )?;
     }
 
-    // A worktree gets the binaries that are found relative to it, and the local config.
-    let shared = census.hooks(|place| place.scope == Scope::Project && place.host == target.host);
-    let mut carried: Vec<_> = shared.into_iter().map(target::shared_path).collect();
-    if !census.hooks(|place| place.scope != Scope::User && place.host == target.host).is_empty() {
-        carried.push(config::LOCAL_FILE.to_owned());
-    }
-    let carry =
-        |list: &str, changes: &mut Changes| set_block(&root.join(list), "", &carried, changes);
+    let mut private = ignored(project, Scope::Local, census);
+    let mut has_local = false;
+    for host in Host::ALL {
+        let [shared, local] = [Scope::Project, Scope::Local]
+            .map(|scope| census.hooks(|place| (place.scope, place.host) == (scope, host)));
+        has_local |= !local.is_empty();
+        private.extend(local_settings(host).filter(|_| !local.is_empty()));
 
-    match (target.scope, repository(&target.project)) {
-        (Scope::Project, _) => {
-            set_block(&root.join(".gitignore"), "", &ignored, changes)?;
-            target.host.worktree_list().map_or(Ok(()), |list| carry(list, changes))
+        let Some(list) = host.worktree_list() else { continue };
+        // A list that holds others' lines is the project's, and no place for one person's.
+        let is_private = is_ours(&root.join(list)) && !is_tracked(project, list);
+        if target.host == host && (target.scope == Scope::Project || is_private) {
+            let config = (shared.len() + local.len() > 0).then(|| config::LOCAL_FILE.to_owned());
+            let carried: Vec<_> =
+                shared.iter().copied().map(target::shared_path).chain(config).collect();
+            set_block(&root.join(list), "", &carried, changes)?;
         }
-        (Scope::Local, Some(git)) => {
-            if !hooks.is_empty() {
-                let settings = target.settings.strip_prefix(root).unwrap_or(&target.settings);
-                ignored.push(settings.to_string_lossy().into_owned());
-            }
-            // A list that holds others' lines is the project's, and no place for one person's.
-            let is_private =
-                |list: &&str| !is_tracked(&target.project, list) && is_ours(&root.join(list));
-            if let Some(list) = target.host.worktree_list().filter(is_private) {
-                carry(list, changes)?;
-                let is_shared = carried.len() > 1;
-                ignored.extend((!hooks.is_empty() && !is_shared).then(|| list.to_owned()));
-            }
-            // Where git is broken or absent, nothing needs hiding from it.
-            let Ok(exclude) = git.line(["rev-parse", "--git-path", "info/exclude"]) else {
-                return Ok(());
-            };
-            set_block(&git.root().join(exclude), &prefix(git.root(), root), &ignored, changes)
+        if shared.is_empty() && !local.is_empty() && is_private {
+            private.push(list.to_owned());
         }
-        _ => Ok(()),
     }
+    if has_local || target.scope == Scope::Local {
+        exclude(project, &private, changes)
+    } else {
+        Ok(())
+    }
+}
+
+/// What git must not see of the hooks in one scope.
+fn ignored(project: &Project, scope: Scope, census: &Census) -> Vec<String> {
+    let exists = |file| project.root().join(file).exists();
+    let hooks = census.hooks(|place| place.scope == scope);
+    let mut paths: Vec<_> = hooks.iter().copied().map(target::shared_path).collect();
+    // These two can outlive the hooks of this scope.
+    if !hooks.is_empty() || exists(config::LOCAL_FILE) {
+        paths.push(config::LOCAL_FILE.to_owned());
+    }
+    let is_gated = census.places(HookName::PlanGate).next().is_some();
+    if hooks.contains(&HookName::PlanGate) || (is_gated && exists(gate::FILE)) {
+        paths.push(gate::FILE.to_owned());
+    }
+    paths
+}
+
+/// Hides paths from git in this clone alone. Where git is absent or broken, there is no need to.
+fn exclude(project: &Project, paths: &[String], changes: &mut Changes) -> Result<(), SetupError> {
+    let Some(git) = repository(project) else { return Ok(()) };
+    let Ok(list) = git.line(["rev-parse", "--git-path", "info/exclude"]) else { return Ok(()) };
+    set_block(&git.root().join(list), &prefix(git.root(), project.root()), paths, changes)
+}
+
+fn local_settings(host: Host) -> Option<String> {
+    host.local_settings_file().map(|file| format!("{}/{file}", host.folder()))
 }
 
 fn repository(project: &Project) -> Option<Git> {
@@ -155,8 +174,7 @@ fn with_block(old: &[u8], prefix: &str, paths: &[String]) -> Vec<u8> {
 /// All that our block can hold. A line below it that is none of these is the user's.
 fn known_paths() -> impl Iterator<Item = String> {
     let of_host = |host: Host| {
-        let local = host.local_settings_file().map(|file| format!("{}/{file}", host.folder()));
-        local.into_iter().chain(host.worktree_list().map(str::to_owned))
+        local_settings(host).into_iter().chain(host.worktree_list().map(str::to_owned))
     };
     let fixed = [config::LOCAL_FILE, gate::FILE].map(str::to_owned);
     HookName::ALL

@@ -1,11 +1,12 @@
 //! Sends each installed binary a real payload, and shows its answer.
 
-use std::env;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
+use std::{env, fs};
 
 use hook_core::files::{self, At};
+use hook_core::git::Git;
 use hook_core::host::settings::sample;
 use hook_core::trigger::Moment;
 use hook_core::{Project, config, gate, process, text};
@@ -55,8 +56,13 @@ struct Stage<'a> {
 impl<'a> Stage<'a> {
     fn set(home: &'a Path, real: &Project) -> Result<Self, SetupError> {
         let project = Project::at(&home.join("project"));
-        let folder = project.root().join(Project::HOOKS_FOLDER);
-        std::fs::create_dir_all(&folder).at(&folder)?;
+        // Something for a guard to protect: work that was never committed. Git is optional.
+        files::write(&project.root().join("work.txt"), "work\n")?;
+        let repository = project.root().join(".git");
+        fs::create_dir(&repository).at(&repository)?;
+        if let Some(git) = Git::holding(project.root(), PATIENCE) {
+            let _ = git.run(["init", "--template="]).and_then(|_| git.run(["add", "--force", "."]));
+        }
         let own = [config::PROJECT_FILE, config::LOCAL_FILE, gate::FILE]
             .map(|file| (real.root().join(file), project.root().join(file)));
         let user = config::user_file().map(|file| (file, home.join(config::PROJECT_FILE)));

@@ -23,7 +23,14 @@ fn one_command_installs_all_four_and_shows_them_at_work() {
     }
     assert_holds(
         &said,
-        &["example.txt: denied", "fmt-on-save is off", "locked", "fresh clone", "--scope local"],
+        &[
+            "example.txt: denied",
+            "`: denied",
+            "fmt-on-save is off",
+            "locked",
+            "fresh clone",
+            "--scope local",
+        ],
     );
     assert!(!said.contains("Warning") && !said.contains("FAILED"), "{said}");
     assert!(project.read(CONFIG).len() < 1500, "every call of a hook parses the starter");

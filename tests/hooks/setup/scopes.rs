@@ -47,6 +47,15 @@ fn the_local_scope_works_in_a_subfolder_and_in_a_linked_worktree() {
 }
 
 #[test]
+fn hooks_that_were_tried_locally_can_be_shared() {
+    let project = Scratch::repository(&[]);
+    run(&project, "bash-guard install --scope local");
+    run(&project, "bash-guard install");
+    assert_holds(&status(&project), &[SETTINGS, CONFIG, ".gitignore", ".worktreeinclude"]);
+    assert!(!status(&project).contains("local"));
+}
+
+#[test]
 fn a_local_starter_does_not_override_the_projects_config() {
     let project = Scratch::new();
     project.config("[fmt-on-save]\nenabled = true\n");
