@@ -1,39 +1,161 @@
-//! Code in other languages.
+//! Code in other languages: the steps that their readers find, carried out here.
 
-use super::Shell;
-use crate::{Action, Loss};
+use super::marks::{deactivate, has_holes};
+use super::state::{ARGUMENTS, CWD, array};
+use super::{Follow, Origin, Shell};
+use crate::languages::{self, Language, SqlDialect, Step};
+use crate::{Action, DeleteMode, Target, Task, Unknown};
+
+/// Reading code costs about this much for each byte.
+const READING: usize = 4;
+/// A longer program is an application, whose text says little about one run of it.
+const MAX_PROGRAM: usize = 32 << 10;
 
 impl Shell<'_> {
     /// Runs `text` as SQL. `database` is the word that names its file, if it is a local one.
-    pub(crate) fn sql(&mut self, text: &str, database: Option<&str>) {
-        let file = database.map(|word| self.target(word, super::Follow::Yes));
-        let what = self.show(text);
-        let loss = match what.to_lowercase().split_whitespace().next() {
-            Some("drop") => Loss::SqlDrop,
-            Some("delete") => Loss::SqlDeleteAll,
-            _ => return self.run_unknown(text),
-        };
-        self.emit(Action::Destroy { loss, what, file });
+    pub(crate) fn sql(&mut self, text: &str, dialect: SqlDialect, database: Option<&str>) {
+        let steps = self.read_code(text, |text| languages::sql(text, dialect));
+        self.scoped(|shell| {
+            for step in steps {
+                match step {
+                    Step::Include(path) => {
+                        let path = shell.expand_text(&path);
+                        shell.deeper(|shell| shell.sql_file(&path, dialect, database));
+                    }
+                    step => shell.take(step, database),
+                }
+            }
+        });
     }
 
     /// Runs the file `path` as SQL.
-    pub(crate) fn sql_file(&mut self, path: &str, database: Option<&str>) {
-        match self.read(path) {
-            Some(text) => self.in_script(path, |shell| shell.sql(&text, database)),
+    pub(crate) fn sql_file(&mut self, path: &str, dialect: SqlDialect, database: Option<&str>) {
+        match if path == "-" { self.input() } else { self.read(path) } {
+            Some(text) => self.in_script(path, |shell| shell.sql(&text, dialect, database)),
             None => self.run_unknown(path),
         }
     }
 
-    /// Takes a whole command as SQL, if it starts as a destructive statement does.
+    /// Runs `text` as a program, with `args` after it on the command line.
+    pub(crate) fn code(&mut self, text: &str, language: Language, args: &[String]) {
+        let steps = self.read_code(text, |text| languages::code(text, language));
+        self.take_all(steps, args);
+    }
+
+    /// Runs the program in the file `path`.
+    pub(crate) fn code_file(&mut self, path: &str, language: Language, args: &[String]) {
+        let own = self.is_own(path);
+        let Some(text) = self.read(path).filter(|text| own || text.len() <= MAX_PROGRAM) else {
+            return self.emit(Action::Run(Task::Other));
+        };
+        let run =
+            |shell: &mut Self| shell.in_script(path, |shell| shell.code(&text, language, args));
+        if own {
+            run(self);
+        } else if self.definite(run) {
+            self.emit(Action::Run(Task::Other));
+        }
+    }
+
+    /// Runs `body`, and keeps only the effects that are certain. Says whether there were others.
+    pub(crate) fn definite(&mut self, body: impl FnOnce(&mut Self)) -> bool {
+        self.sift(body, |action| match action {
+            Action::Unknown(cause) => *cause == Unknown::Downloaded,
+            Action::Run(_) => false,
+            Action::Write { target, .. } | Action::Delete { target, .. } => {
+                !matches!(target, Target::Unknown(_))
+            }
+            _ => true,
+        })
+    }
+
+    /// The steps that `reader` finds in `text`, if there is text to read.
+    pub(crate) fn read_code(
+        &mut self,
+        text: &str,
+        reader: impl Fn(&str) -> Vec<Step>,
+    ) -> Vec<Step> {
+        let text = self.filled(text);
+        if has_holes(&text) && text.lines().any(|line| self.is_unseen_code(line.trim())) {
+            self.run_unknown(&text);
+        }
+        if self.sole_origin(text.trim()).is_some() || !self.spend(text.len() * READING) {
+            return Vec::new();
+        }
+        reader(&deactivate(&text))
+    }
+
+    fn is_unseen_code(&self, line: &str) -> bool {
+        self.sole_origin(line).is_some_and(|origin| *origin != Origin::Name)
+    }
+
+    /// Carries out the steps of a program that was given `args`.
+    pub(crate) fn take_all(&mut self, steps: Vec<Step>, args: &[String]) {
+        if steps.is_empty() {
+            return;
+        }
+        self.scoped(|shell| {
+            shell.state.set(ARGUMENTS, &array(args));
+            shell.frame.pinned = true;
+            // What the steps print is not what the program prints.
+            shell.capture(|shell| steps.into_iter().for_each(|step| shell.take(step, None)));
+        });
+        self.streams.described = false;
+    }
+
+    fn take(&mut self, step: Step, database: Option<&str>) {
+        let words = |shell: &mut Self, word| shell.expand_words(&[word]);
+        match step {
+            Step::Write { path, mode } => {
+                words(self, path).iter().for_each(|path| self.write(path, mode));
+            }
+            Step::Delete { path, mode } => {
+                words(self, path).iter().for_each(|path| self.delete(path, mode));
+            }
+            Step::Move { from, to } => {
+                let paths = self.expand_words(&[from, to]);
+                match paths.len() {
+                    2.. => self.exec(&[&["mv".into(), "--".into()], &paths[..]].concat()),
+                    _ => self.delete(super::marks::ANYWHERE, DeleteMode::Moved),
+                }
+            }
+            Step::ChangeDir(path) => {
+                let path = self.expand_text(&path);
+                self.state.set(CWD, &super::tidy(&self.absolute(&path)));
+            }
+            Step::Shell(text) => {
+                let args = self.variable(ARGUMENTS).unwrap_or_default();
+                let argv = [vec!["sh".into()], super::state::elements(&args)].concat();
+                self.with_input(None, |shell| shell.run_shell_with(&text, &argv));
+            }
+            Step::Exec(words) => {
+                let argv = self.expand_words(&words);
+                self.with_input(None, |shell| shell.exec(&argv));
+            }
+            Step::Include(_) => self.unknown(Unknown::Computed),
+            Step::Destroy { loss, what, file } => {
+                let file = file.map(|word| self.expand_text(&word));
+                let file = file.as_deref().or(database).map(|word| self.target(word, Follow::Yes));
+                self.emit(Action::Destroy { loss, what: self.show(&what), file });
+            }
+            Step::Change(domain) => self.emit(Action::Change(domain)),
+            Step::Unknown(Unknown::Unfamiliar(what)) => {
+                self.unknown(Unknown::Unfamiliar(self.show(&what)));
+            }
+            Step::Unknown(cause) => self.unknown(cause),
+        }
+    }
+
+    /// Takes a command as SQL, if it starts as a destructive statement does.
     pub(super) fn bare_sql(&mut self, command: &str) -> bool {
-        let mut words = command.split_ascii_whitespace().take(2).map(str::to_ascii_lowercase);
+        let mut words = command.split_ascii_whitespace().take(2);
         let (Some(verb), Some(object)) = (words.next(), words.next()) else { return false };
-        let is_sql = matches!(
-            (verb.as_str(), object.as_str()),
-            ("drop" | "truncate", "table") | ("drop", "database" | "schema") | ("delete", "from")
-        );
+        let is = |word: &str, names: &str| names.split(' ').any(|it| it.eq_ignore_ascii_case(word));
+        let is_sql = (is(verb, "drop") && is(object, "table database schema"))
+            || (is(verb, "delete") && is(object, "from"))
+            || (is(verb, "truncate") && (verb != "truncate" || is(object, "table")));
         if is_sql {
-            self.sql(command, None);
+            self.sql(command, SqlDialect::Other, None);
         }
         is_sql
     }

@@ -134,12 +134,23 @@ impl<'m> Shell<'m> {
         self.emit(Action::Unknown(cause));
     }
 
-    /// Runs `body`, then drops those of its effects that `keep` refuses.
-    pub(crate) fn sift(&mut self, body: impl FnOnce(&mut Self), keep: impl Fn(&Action) -> bool) {
+    /// Runs `body`, then drops those of its effects that `keep` refuses. Says whether it did.
+    pub(crate) fn sift(
+        &mut self,
+        body: impl FnOnce(&mut Self),
+        keep: impl Fn(&Action) -> bool,
+    ) -> bool {
         let before = self.analysis.effects.len();
         body(self);
         let found = self.analysis.effects.split_off(before);
-        self.analysis.effects.extend(found.into_iter().filter(|effect| keep(&effect.action)));
+        let all = before + found.len();
+        // Once the budget is spent nothing more is read, which must never go unsaid.
+        let spent = |action: &Action| {
+            self.fuel == 0 && matches!(action, Action::Unknown(Unknown::Limit(_)))
+        };
+        let kept = found.into_iter().filter(|effect| keep(&effect.action) || spent(&effect.action));
+        self.analysis.effects.extend(kept);
+        self.analysis.effects.len() < all
     }
 
     pub(crate) fn is_here(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::mem::{replace, take};
 
-use super::marks::{self, has_holes, is_known};
+use super::marks::{self, has_holes};
 use super::state::{ARGUMENTS, CWD, Flow, State, array};
 use super::{Origin, Shell, file_name};
 use crate::{Invocation, Place, Unknown, programs};
@@ -108,14 +108,20 @@ impl Shell<'_> {
             return self.unknown(Unknown::Computed);
         }
         self.active.push(key);
-        let own = !is_known(name) || self.written(name).is_some() || name.starts_with("/dev/");
+        let own = self.is_own(name);
         self.framed(|shell| {
             if !own && shell.frame.script.is_none() {
-                shell.frame.script = Some(name.into());
+                shell.frame.script = Some(shell.show(name));
             }
             body(shell);
         });
         self.active.pop();
+    }
+
+    /// Whether the text of the file `path` comes from the command itself.
+    pub(super) fn is_own(&mut self, path: &str) -> bool {
+        let piped = matches!(self.sole_origin(path), Some(Origin::Pipe(_)));
+        piped || matches!(path, "-" | "/dev/stdin") || self.written(path).is_some()
     }
 
     /// Runs `text` in a new shell.

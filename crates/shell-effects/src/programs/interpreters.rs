@@ -1,15 +1,199 @@
 //! Interpreters: their inline code, and the scripts and modules that they start.
 
+use crate::eval::file_name;
+use crate::eval::marks::is_hole;
+use crate::languages;
 use crate::table::prelude::*;
+use Language::{JavaScript, Perl, Php, Python, Ruby};
+use WriteMode::{Add, Edit};
 
-pub(super) const PROGRAMS: &[Program] =
-    &[program("sed gsed").options("-e= -f= -i? --expression= --file= --in-place?").rules(&[
-        on("-i|--in-place -e|-f|--expression|--file", Write(Operands, WriteMode::Edit)),
-        on("-i|--in-place", Write(OperandsFrom(1), WriteMode::Edit)),
-        on("", Reads),
-    ])];
+pub(super) const PROGRAMS: &[Program] = &[
+    program("python py pypy ipython")
+        .options("-c= -m= -W= -X= --check-hash-based-pycs=")
+        .in_order()
+        .rules(&[on("", With(python))]),
+    program("node nodejs tsx ts-node babel-node vite-node jiti esno zx")
+        .options(
+            "-e= -p? -r= -C= -P= --eval= --print? --require= --import= --loader= --env-file= \
+             --input-type= --conditions= --experimental-loader= --tsconfig= --project= --run=",
+        )
+        .in_order()
+        .rules(&[
+            on("$ -v|-h", Reads),
+            on("-c|--check", Reads).eg("node --check a.js"),
+            on("--test", Check),
+            also("-r|--require|--import|--loader", Runs),
+            on(
+                "--run",
+                With(|shell, args| {
+                    super::runners::run_script(shell, args, args.value("--run").unwrap_or(""), &[]);
+                }),
+            ),
+            on("-e|--eval|-p|--print", With(node_inline)).eg("node -pe 1"),
+            on("", With(|shell, args| program_file(shell, args, JavaScript))),
+        ]),
+    program("ruby jruby").options("-e= -I= -r= -C= -E= -i? -F? -0? -W?").in_order().rules(&[
+        on("$ -v|-h !-e", Reads),
+        on("-c", Reads),
+        on("-S", Exec(Here)),
+        on("-e", In(&Value("-C"), &With(|shell, args| one_liner(shell, args, Ruby)))),
+        on("", With(|shell, args| program_file(shell, args, Ruby))),
+    ]),
+    program("perl").options("-e= -E= -I= -M? -m? -i? -F? -C? -V?").in_order().rules(&[
+        on("$ -v|-V|-h", Reads),
+        on("-c", Check),
+        on("-e|-E", With(|shell, args| one_liner(shell, args, Perl))).eg("perl -0pi -e 's/a/b/' c"),
+        also("-i", Write(OperandsFrom(1), Edit)),
+        on("", With(|shell, args| program_file(shell, args, Perl))),
+    ]),
+    program("php").options("-r= -d= -c= -f= -S= -t= -R= -B= -E=").in_order().rules(&[
+        on("-v|-l|-m|-i|-h|--ini|--ri", Reads),
+        on("-S", Runs),
+        on("-r|-R|-B|-E", Code(Value("-r|-R|-B|-E"), Php)).eg("php -r 'echo 1;'"),
+        on("-f", CodeFile(Value("-f"), Php)),
+        on("", With(|shell, args| program_file(shell, args, Php))),
+    ]),
+    program("sed gsed")
+        .options("-e= -f= -l= -i? -I? --expression= --file= --in-place? --line-length=")
+        .abbreviated()
+        .rules(&[on("", With(sed))]),
+    program("awk gawk mawk nawk")
+        .options(
+            "-F= -v= -f= -e= -i= -l= --file= --source= --include= --assign= --field-separator=",
+        )
+        .in_order()
+        .rules(&[on("", With(awk))]),
+];
 
-/// `python -m`.
+fn python(shell: &mut Shell, args: &Args) {
+    // The words after `-c CODE` or `-m MODULE` are no longer Python's own.
+    let ends = |word: &String| {
+        let letters = word.strip_prefix('-').unwrap_or_default();
+        letters.trim_start_matches(|c| "bBdEiIOPqsSuvx".contains(c)).starts_with(['c', 'm'])
+    };
+    let own = args.words.len() - args.rest().len();
+    let Some(at) = args.words[..own].iter().position(ends) else {
+        if !(args.operands.is_empty() && args.has("-V|-h")) {
+            program_file(shell, args, Python);
+        }
+        return;
+    };
+    let letters = &args.words[at];
+    let (mode, attached) = letters.split_at(letters.find(['c', 'm']).map_or(0, |at| at + 1));
+    let attached = (!attached.is_empty()).then(|| attached.to_string());
+    let argv: Vec<_> = attached.into_iter().chain(args.words[at + 1..].iter().cloned()).collect();
+    match argv.split_first() {
+        Some((code, rest)) if mode.ends_with('c') => shell.code(code, Python, rest),
+        _ => run_module(shell, &argv),
+    }
+}
+
+/// The modules of Python's own that are run as programs.
+pub(super) const MODULES: Program = program("").rules(&[
+    on("json.tool * *", With(|shell, args| shell.write(args.path[2], WriteMode::Overwrite)))
+        .options("--indent="),
+    on("json.tool|site|sysconfig|platform|tokenize|ast|dis|calendar|base64|uuid|this", Reads),
+    on("pydoc !-w", Reads),
+    on("unittest|doctest|py_compile|compileall|tabnanny", Check).eg("python -m unittest -v"),
+    on("venv --clear", Delete(Operands, DeleteMode::Recursive)).options("--prompt="),
+    on("venv", Write(Operands, Add)).options("--prompt="),
+    on("ensurepip", Change(Domain::Packages)),
+    on("zipfile|tarfile -l|-t|--list|--test", Reads),
+    on("zipfile|tarfile|gzip|zipapp", Change(Domain::Files)),
+    on("", Runs),
+]);
+
+/// `python -m`: a module that is also a known program is that program.
 pub(super) fn run_module(shell: &mut Shell, argv: &[String]) {
-    shell.exec(argv);
+    let Some((module, args)) = argv.split_first() else { return };
+    let name = if module == "django" { "django-admin".into() } else { module.replace('_', "-") };
+    let shadows = matches!(module.as_str(), "gzip" | "base64" | "venv");
+    if !shadows && !name.contains('.') && super::lookup(&name).is_some() {
+        shell.exec(&[&[name], args].concat());
+    } else {
+        MODULES.apply(shell, "python -m", argv);
+    }
+}
+
+/// Runs the first operand as a program, or else the input.
+fn program_file(shell: &mut Shell, args: &Args, language: Language) {
+    let (path, rest) = args.rest().split_first().map_or(("-", &[][..]), |(p, rest)| (p, rest));
+    let name = file_name(path);
+    if matches!(path, "-" | "/dev/stdin") {
+        match shell.input() {
+            Some(text) => shell.code(&text, language, rest),
+            None => Unfamiliar.apply(shell, args),
+        }
+    } else if super::lookup(name).is_some_and(|it| it.local || super::is_installed(path)) {
+        // `php artisan` and `python manage.py`.
+        shell.exec(&[&[name.to_string()], rest].concat());
+    } else {
+        shell.code_file(path, language, rest);
+    }
+}
+
+fn node_inline(shell: &mut Shell, args: &Args) {
+    // In `-pe CODE` and `-p CODE` the code is the first operand.
+    let given = args.value("-e|--eval|--print");
+    match (given, args.rest()) {
+        (Some(code), rest) => shell.code(code, JavaScript, rest),
+        (None, [code, rest @ ..]) => shell.code(code, JavaScript, rest),
+        (None, []) => program_file(shell, args, JavaScript),
+    }
+}
+
+/// `perl -e` and `ruby -e`, which edit their operands if `-i` is given.
+fn one_liner(shell: &mut Shell, args: &Args, language: Language) {
+    let module = |name| match language {
+        Perl => format!(
+            "use {};",
+            str::replace(name, '=', " qw/") + if name.contains('=') { "/" } else { "" }
+        ),
+        _ => format!("require '{name}'"),
+    };
+    let modules = args.values("-M|-m|-r").map(module);
+    let lines: Vec<_> = modules.chain(args.values("-e|-E").map(String::from)).collect();
+    shell.code(&lines.join("\n"), language, args.rest());
+    if args.has("-i") {
+        Write(Operands, Edit).apply(shell, args);
+    }
+}
+
+/// The scripts that options give, or else the first operand, and the files that follow.
+fn scripts<'a>(shell: &mut Shell, args: &Args, operands: &'a [&'a str]) -> (String, &'a [&'a str]) {
+    let mut lines: Vec<_> = args.values("-e|--expression|--source").map(String::from).collect();
+    lines.extend(args.values("-f|--file").map(|path| shell.content(path)));
+    match operands.split_first() {
+        Some((script, files)) if lines.is_empty() => (script.to_string(), files),
+        _ => (lines.join("\n"), operands),
+    }
+}
+
+fn sed(shell: &mut Shell, args: &Args) {
+    let in_place = args.has("-i|-I|--in-place");
+    let operands = match &args.operands[..] {
+        // BSD's `-i` takes its suffix as a word of its own.
+        ["" | ".bak" | ".orig" | ".backup" | ".tmp" | "~", rest @ ..] if in_place => rest,
+        operands => operands,
+    };
+    let (script, files) = scripts(shell, args, operands);
+    // A value in a sed script is nearly always a line number or a part of a pattern.
+    let read = |script: &str| languages::sed(&script.replace(is_hole, "1"));
+    let steps = shell.read_code(&script, read);
+    shell.take_all(steps, &[]);
+    if in_place {
+        files.iter().for_each(|file| shell.write(file, Edit));
+    } else if files.is_empty() && script.ends_with(['d', 'p', 'q']) && !script.starts_with('s') {
+        shell.print_some_input();
+    }
+}
+
+fn awk(shell: &mut Shell, args: &Args) {
+    let (program, files) = scripts(shell, args, &args.operands);
+    let read = |program: &str| languages::awk(&program.replace(is_hole, "1"));
+    let steps = shell.read_code(&program, read);
+    shell.take_all(steps, &[]);
+    if args.values("-i|--include").any(|library| library.starts_with("inplace")) {
+        files.iter().filter(|file| !file.contains('=')).for_each(|file| shell.write(file, Edit));
+    }
 }

@@ -53,7 +53,7 @@ pub(crate) const FAMILIES: &[&[Program]] = &[
 
 /// Tables that only a function reaches, so that their examples are tested too.
 #[cfg(test)]
-pub(crate) const NESTED: &[Program] = &[archives::TAR, git::SUBCOMMANDS];
+pub(crate) const NESTED: &[Program] = &[archives::TAR, git::SUBCOMMANDS, interpreters::MODULES];
 
 static INDEX: Index = Index::new(FAMILIES);
 

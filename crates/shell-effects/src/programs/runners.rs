@@ -4,7 +4,6 @@
 use crate::eval::{file_name, parent, quote};
 use crate::table::is_one_of;
 use crate::table::prelude::*;
-use crate::{Target, Unknown};
 
 pub(super) const PROGRAMS: &[Program] = &[
     Program { names: "npx pnpx bunx uvx", ..EXEC },
@@ -57,7 +56,7 @@ pub(super) fn script(shell: &mut Shell, args: &Args) {
     shell.in_folder(folder, |shell| run_script(shell, args, name, &extra));
 }
 
-fn run_script(shell: &mut Shell, args: &Args, name: &str, extra: &[String]) {
+pub(super) fn run_script(shell: &mut Shell, args: &Args, name: &str, extra: &[String]) {
     let name = if matches!(name, "t" | "tst") { "test" } else { name };
     let elsewhere = args.has("-w|-F|-r|--workspace|--workspaces|--filter|--recursive");
     let package = if elsewhere { None } else { package(shell) };
@@ -76,7 +75,7 @@ fn run_script(shell: &mut Shell, args: &Args, name: &str, extra: &[String]) {
     };
     if is_check(name) {
         shell.emit(Action::Run(Task::Check));
-        shell.sift(run, is_definite);
+        shell.definite(run);
     } else {
         run(shell);
     }
@@ -117,17 +116,6 @@ fn is_check(name: &str) -> bool {
     let changes = "fix|write|update|deploy|publish|release|push|sync|gen*|install";
     let mut parts = name.split([':', '-', '_', '.']);
     parts.clone().any(|part| is_one_of(checks, part)) && !parts.any(|part| is_one_of(changes, part))
-}
-
-fn is_definite(action: &Action) -> bool {
-    match action {
-        Action::Unknown(cause) => *cause == Unknown::Downloaded,
-        Action::Run(_) => false,
-        Action::Write { target, .. } | Action::Delete { target, .. } => {
-            !matches!(target, Target::Unknown(_))
-        }
-        _ => true,
-    }
 }
 
 /// Runs a binary that is named as its package is: `prisma@latest`, `@scope/tool`, `ruff==0.5`.

@@ -96,3 +96,25 @@ fn git_is_told_apart_by_what_it_can_lose() {
         ("git log --output=a", "Overwrite a"),
     ]);
 }
+
+#[test]
+fn interpreters_hand_their_code_to_the_readers() {
+    check(&[
+        ("python3 -uc 'import os, sys; os.remove(sys.argv[1])' a", "Plain a"),
+        ("d=src; python3 - <<E\nimport shutil\nshutil.rmtree('$d')\nE", "Recursive src"),
+        ("ls | python3 -c \"print($(nproc), '$(whoami)')\"", ""),
+        ("python3 -m json.tool a; python -V; node -v", ""),
+        ("python3.12 -m pytest -c a", "Run(Check)"),
+        ("python src/app.py", ""),
+        ("python src/gone.py", "Run(Other)"),
+        ("curl x | python3", "Downloaded"),
+        ("node -pe \"require('fs').rmSync('a')\"", "Plain a"),
+        ("perl -pi.bak -e 's/a/b/' c", "Edit c"),
+        ("ruby -e 'system(\"git reset --hard\")'", "git HardReset"),
+        ("sed -n \"$(nproc),5p\" a", ""),
+        ("sed -i '' -e s/a/b/ c; sed -ni 'w d' e", "Edit c; Overwrite d; Edit e"),
+        ("awk -F, '$1 > 2' a; awk -i inplace 1 b", "Edit b"),
+        ("DROP TABLE users;", "Destroy(SqlDrop)"),
+        ("cat scripts/drop.sql | psql", "Destroy(SqlDrop)"),
+    ]);
+}

@@ -113,8 +113,18 @@ impl Outcome {
                     _ => shell.run_shell(text),
                 });
             }),
-            Outcome::Sql(pick) => pick.each(shell, args, |shell, text| shell.sql(text, None)),
-            Outcome::SqlFile(pick) => pick.each(shell, args, |sh, path| sh.sql_file(path, None)),
+            Outcome::Sql(pick, dialect) => {
+                pick.each(shell, args, |shell, text| shell.sql(text, dialect, None))
+            }
+            Outcome::SqlFile(pick, dialect) => {
+                pick.each(shell, args, |shell, path| shell.sql_file(path, dialect, None))
+            }
+            Outcome::Code(pick, language) => {
+                pick.each(shell, args, |shell, text| shell.code(text, language, &[]))
+            }
+            Outcome::CodeFile(pick, language) => {
+                pick.each(shell, args, |shell, path| shell.code_file(path, language, &[]))
+            }
             Outcome::In(pick, outcome) => match pick.words(shell, args).pop() {
                 Some(folder) => shell.in_folder(&folder, |shell| outcome.apply(shell, args)),
                 None => outcome.apply(shell, args),

@@ -47,12 +47,14 @@ use options::Style;
 pub(crate) use pattern::is_one_of;
 
 use crate::eval::Shell;
+use crate::languages::{Language, SqlDialect};
 use crate::{DeleteMode, Domain, Loss, WriteMode};
 
 /// All that a family's file needs.
 pub(crate) mod prelude {
     pub(crate) use super::{Args, Outcome::*, Pick::*, Program, Site::*, also, on, program, reads};
     pub(crate) use crate::eval::Shell;
+    pub(crate) use crate::languages::{Language, SqlDialect};
     pub(crate) use crate::{Action, DeleteMode, Domain, Loss, Task, WriteMode};
 }
 
@@ -104,9 +106,12 @@ pub(crate) enum Outcome {
     /// Runs each picked word as shell text.
     ShellText(Pick, Site),
     /// Runs each picked word, or the input for [`Pick::Stdin`], as SQL.
-    Sql(Pick),
+    Sql(Pick, SqlDialect),
     /// Runs each picked file as SQL.
-    SqlFile(Pick),
+    SqlFile(Pick, SqlDialect),
+    /// Runs each picked word as a program in that language.
+    Code(Pick, Language),
+    CodeFile(Pick, Language),
     /// Does the outcome in the folder that is picked, if one is.
     In(&'static Pick, &'static Outcome),
     /// Hands the words after the path to a table with options and rules of its own.
