@@ -6,6 +6,8 @@
 
 #![allow(dead_code)]
 
+#[cfg(test)]
+mod differential;
 mod expansion;
 mod lower;
 mod outline;

@@ -4,7 +4,7 @@ use super::reader::Reader;
 use super::word::{Parts, bare, is_name};
 use super::{PartKind, Redirect, RedirectKind, Word};
 
-/// Longest first. Those with `!` are zsh's spelling of `>|`.
+/// Longest first. `>!` is zsh's spelling of `>|`.
 const OPERATORS: &[&str] = &[
     "<<<", "<<-", "<<", "<>", "<&", "<", "&>>", "&>|", "&>", ">>&", ">>|", ">>", ">&", ">|", ">! ",
     ">",
@@ -51,6 +51,10 @@ impl Reader<'_> {
         if self.at == word_start {
             self.invalid(format_args!("nothing follows {operator}"), self.span_from(start));
             return (None, None);
+        }
+        // To bash the file is `!`, and what follows is a word of the command. Both readings are kept.
+        if operator == ">! " && !self.text[word_start..self.at].contains(['(', '`']) {
+            self.at = word_start;
         }
         let mut heredoc = None;
         let kind = match operator {

@@ -147,6 +147,7 @@ fn redirects_and_heredocs() {
             "b 1Truncate:a 2Append:c 1Truncate:d 1Truncate:e 0Text:«$f»«\n»",
         ),
         (">a", " 1Truncate:a"),
+        (">! a", "a 1Truncate:a"),
         (
             "a <<E <<-'F' && b\n\"$(c)\\$\nE\n\t$(d)\n\tF\ne",
             "a 0Text:«\"»«$(c)»«$\n» 0Text:«$(d)\n» And b; e",
