@@ -1,6 +1,6 @@
 //! Brace expansion: `{a,b}` and `{1..3}`.
 
-use super::marks::UNKNOWN;
+use super::marks::NUMBER;
 
 /// Stand for an unquoted `{`, `,` and `}`. They are Unicode's noncharacters, meant for such use.
 const OPEN: char = '\u{FDD0}';
@@ -40,25 +40,31 @@ pub(super) fn expand(word: String) -> Option<Vec<String>> {
     Some(words)
 }
 
-/// The first pair of braces to close that holds a list or a sequence, and its items.
+/// The first pair of braces that holds a list or a sequence, and its items.
 fn first_group(word: &str) -> Option<(usize, usize, Vec<String>)> {
-    let mut open: Vec<(usize, bool)> = Vec::new();
+    // For each open brace, where it and its own commas are.
+    let mut open: Vec<Vec<usize>> = Vec::new();
+    let mut first: Option<Vec<usize>> = None;
+    let between = |pair: &[usize]| &word[pair[0] + OPEN.len_utf8()..pair[1]];
     for (at, c) in word.char_indices() {
         match c {
-            OPEN => open.push((at, false)),
-            COMMA => open.last_mut().into_iter().for_each(|(_, list)| *list = true),
-            CLOSE => {
-                let Some((start, list)) = open.pop() else { continue };
-                let inner = &word[start + OPEN.len_utf8()..at];
-                let items = || inner.split(COMMA).map(String::from).collect();
-                if let Some(items) = list.then(items).or_else(|| sequence(inner)) {
-                    return Some((start, at, items));
-                }
-            }
+            OPEN => open.push(vec![at]),
+            COMMA | CLOSE => open.last_mut().into_iter().for_each(|cuts| cuts.push(at)),
             _ => {}
         }
+        if let Some(cuts) = open.pop_if(|_| c == CLOSE)
+            && first.as_ref().is_none_or(|first| cuts[0] < first[0])
+            && (cuts.len() > 2 || sequence(between(&cuts)).is_some())
+        {
+            first = Some(cuts);
+        }
     }
-    None
+    let cuts = first?;
+    let items = match cuts.len() {
+        2 => sequence(between(&cuts))?,
+        _ => cuts.windows(2).map(|pair| between(pair).into()).collect(),
+    };
+    Some((cuts[0], *cuts.last()?, items))
 }
 
 fn sequence(text: &str) -> Option<Vec<String>> {
@@ -72,5 +78,5 @@ fn sequence(text: &str) -> Option<Vec<String>> {
     if let (Ok(a @ 'A'..='z'), Ok(b @ 'A'..='z')) = (from.parse::<char>(), to.parse::<char>()) {
         return Some((a.min(b)..=a.max(b)).map(String::from).collect());
     }
-    text.split("..").all(|n| n.parse::<i64>().is_ok()).then(|| vec![UNKNOWN.into()])
+    text.split("..").all(|n| n.parse::<i64>().is_ok()).then(|| vec![NUMBER.into()])
 }

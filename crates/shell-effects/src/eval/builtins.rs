@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use super::marks::{UNKNOWN, is_known};
+use super::marks::{STAR, UNKNOWN, is_known};
 use super::state::{ARGUMENTS, CWD, Fact, Flow, array, elements};
 use super::{Origin, Shell};
 use crate::syntax::Assignment;
@@ -34,7 +34,7 @@ impl Shell<'_> {
             "unset" | "let" | "getopts" => Self::unsettle,
             "read" | "mapfile" | "readarray" => Self::read_into,
             "printf" if words.first().is_some_and(|word| word == "-v") => Self::print_into,
-            "eval" => |shell, _, words| shell.evaluate(&words.join(" ")),
+            "eval" => |shell, _, words| shell.nested(|shell| shell.evaluate(&words.join(" "))),
             "source" | "." => |shell, _, words| shell.source(words),
             "trap" | "alias" => Self::remember,
             "command" | "builtin" | "exec" | "noglob" | "nocorrect" => Self::prefixed,
@@ -95,6 +95,7 @@ impl Shell<'_> {
             || operand.as_deref() == Some("-")
             || self.knows(&Fact::Folder(path.clone()))
             || self.is_folder(&path)
+            || (path.contains(STAR) && path.ends_with('/'))
             || (is_known(&path) && !self.is_here());
         if name != "cd" {
             stack.extend((name == "pushd").then(|| before.clone()));
@@ -113,11 +114,12 @@ impl Shell<'_> {
     fn jump(&mut self, name: &str, words: &[String]) -> Flow {
         let state = Some(self.state.clone());
         match name {
+            "break" | "continue" if !self.jumps.in_loop => return self.either(),
             "break" | "continue" => {
                 let earlier = self.jumps.left_loop.take();
                 self.jumps.left_loop = self.join(earlier, state);
             }
-            "return" if self.active.is_empty() => return self.either(),
+            "return" if !self.jumps.in_call => return self.either(),
             "return" => {
                 let status = words.first().and_then(|word| word.parse::<u8>().ok());
                 let flow = self.decided(status.map(|status| status == 0));
@@ -189,6 +191,7 @@ impl Shell<'_> {
         match (args.value("-a"), args.operands.as_slice()) {
             (None, [variable]) if name != "read" => self.state.set(variable, &array(&lines)),
             (None, [variable]) => self.state.set_any(variable, &lines),
+            (None, []) if name != "read" => self.state.set("MAPFILE", &array(&lines)),
             (None, []) => self.state.set_any("REPLY", &lines),
             (list, variables) => {
                 for variable in variables.iter().copied().chain(list) {
@@ -230,7 +233,7 @@ impl Shell<'_> {
         match args.rest() {
             [] => self.succeed(),
             rest if declares(&rest[0]) => self.declare(rest, &[]),
-            rest => self.deeper(|shell| shell.builtin_or_program(rest)).unwrap_or_default(),
+            rest => self.nested(|shell| shell.builtin_or_program(rest)),
         }
     }
 }

@@ -49,6 +49,7 @@ impl Shell<'_> {
             [value, "=" | "==", pattern] => self.decided(equal(value, pattern)),
             [value, "!=", pattern] => not(self.decided(equal(value, pattern))),
             ["-d" | "-e" | "-f", ""] => self.decided(Some(false)),
+            ["-d", path] if self.is_folder(path) => self.decided(Some(true)),
             [kind @ ("-d" | "-e" | "-f"), path] => {
                 let failed = Some(self.state.clone());
                 self.rule_out_unset(path);

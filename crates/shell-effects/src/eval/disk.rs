@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::marks::{self, is_known};
 use super::paths::{is_stream, tidy};
@@ -18,6 +19,7 @@ pub(super) struct Disk {
     /// Where files now lie, and where they lay before the command.
     moved: Vec<(PathBuf, Target)>,
     links: BTreeMap<PathBuf, Option<PathBuf>>,
+    texts: BTreeMap<String, Option<Rc<str>>>,
 }
 
 #[derive(Clone)]
@@ -25,6 +27,8 @@ pub(crate) enum Entry {
     Folder,
     File(String),
     Link(PathBuf),
+    /// Deleted, with all that it held.
+    Gone,
 }
 
 impl Shell<'_> {
@@ -58,10 +62,27 @@ impl Shell<'_> {
         if word.is_empty() {
             return;
         }
+        if matches!(self.sole_origin(word), Some(Origin::Content(_))) {
+            // `rm $(cat list)`.
+            let list = self.filled(word);
+            if is_known(&list) {
+                return list
+                    .lines()
+                    .for_each(|line| self.delete(&marks::activate(line.trim()), mode));
+            }
+        }
         let follow = if mode == DeleteMode::Shred { Follow::Yes } else { Follow::No };
         let target = self.target(word, follow);
         let moved = if mode == DeleteMode::Moved { vec![] } else { self.moved_into(word, &target) };
         let nothing_lost = self.is_vacated(&target) || self.is_new(&target);
+        if let (Target::Exact(path), DeleteMode::Recursive, true) = (&target, mode, self.is_here())
+        {
+            let inside = self.disk.made.range(path.clone()..).map(|(made, _)| made);
+            let inside: Vec<_> =
+                inside.take_while(|made| made.starts_with(path)).cloned().collect();
+            inside.iter().for_each(|made| drop(self.disk.made.remove(made)));
+            self.disk.made.insert(path.clone(), Entry::Gone);
+        }
         self.emit(Action::Delete {
             target,
             mode: if nothing_lost { DeleteMode::Moved } else { mode },
@@ -137,11 +158,22 @@ impl Shell<'_> {
         }
     }
 
-    pub(super) fn text_on_disk(&mut self, path: &str) -> Option<String> {
-        let text = self.machine.text(Path::new(Some(path).filter(|path| is_known(path))?))?;
-        self.spend(text.len() + SYSTEM_CALL).then(|| {
-            marks::without_marks(text.trim_start_matches('\u{FEFF}')).replace("\r\n", "\n")
-        })
+    /// The text of a file as it was before the command. A compiled program has none.
+    pub(super) fn text_on_disk(&mut self, path: &str) -> Option<Rc<str>> {
+        if !is_known(path) || !self.spend(SYSTEM_CALL) {
+            return None;
+        }
+        if !self.disk.texts.contains_key(path) {
+            let text = self.machine.text(Path::new(path)).filter(|text| !text.contains('\0'));
+            let text: Option<Rc<str>> = text.map(|text| {
+                marks::without_marks(text.trim_start_matches('\u{FEFF}'))
+                    .replace("\r\n", "\n")
+                    .into()
+            });
+            self.allow_for(text.as_deref().unwrap_or_default());
+            self.disk.texts.insert(path.into(), text);
+        }
+        self.disk.texts[path].clone().filter(|text| self.spend(text.len()))
     }
 
     /// What is at `word`, through symlinks.
@@ -155,10 +187,13 @@ impl Shell<'_> {
             }
         }
         let key = self.key(word, Follow::Yes)?;
-        let mut at_or_under = self.disk.made.range(key.clone()..);
-        match at_or_under.next().filter(|(path, _)| path.starts_with(&key)) {
+        let at_or_under =
+            self.disk.made.range(key.clone()..).take_while(|(path, _)| path.starts_with(&key));
+        let is_gone = |path| matches!(self.disk.made.get(path), Some(Entry::Gone));
+        match at_or_under.take(2).find(|(_, entry)| !matches!(entry, Entry::Gone)) {
             Some((path, Entry::File(_))) if *path == key => Some(FileKind::File),
             Some(_) => Some(FileKind::Folder),
+            None if key.ancestors().any(is_gone) => None,
             None => self.spend(SYSTEM_CALL).then(|| self.machine.kind(&key)).flatten(),
         }
     }
@@ -181,8 +216,10 @@ impl Shell<'_> {
     }
 
     pub(super) fn link(&mut self, path: &Path) -> Option<PathBuf> {
-        if let Some(Entry::Link(link)) = self.disk.made.get(path) {
-            return Some(link.clone());
+        match self.disk.made.get(path) {
+            Some(Entry::Link(link)) => return Some(link.clone()),
+            Some(Entry::Folder | Entry::Gone) => return None,
+            _ => {}
         }
         if !self.spend(path.as_os_str().len()) || path.parent().is_none() {
             return None;
@@ -204,10 +241,22 @@ impl Shell<'_> {
         matches!(target, Target::Exact(path) if self.knows(&Fact::Vacated(path.clone())))
     }
 
-    /// Whether this command made `target`, where there was nothing before.
+    /// Whether `target` is or lies in something that this command made where there was nothing.
     fn is_new(&self, target: &Target) -> bool {
-        matches!(target, Target::Exact(path)
-            if self.is_here() && self.disk.made.contains_key(path) && self.machine.kind(path).is_none())
+        let (Target::Exact(path)
+        | Target::Glob { dir: path, .. }
+        | Target::Under { dir: path, .. }) = target
+        else {
+            return false;
+        };
+        let is_made = |path: &&Path| {
+            matches!(
+                self.disk.made.get(*path),
+                Some(Entry::Folder | Entry::File(_) | Entry::Link(_))
+            )
+        };
+        self.is_here()
+            && path.ancestors().find(is_made).is_some_and(|made| self.machine.kind(made).is_none())
     }
 
     /// Where the files that this command has moved into `target` came from.

@@ -6,7 +6,10 @@ use super::marks::{self, ELEMENT, UNKNOWN, has_holes, is_known};
 use super::simple::stored_as;
 use super::state::{ARGUMENTS, elements};
 use super::{Origin, Shell, braces, parent};
-use crate::syntax::{CommandKind, Operator, Part, PartKind, RedirectKind, Script, Word};
+use crate::syntax::{
+    Command, CommandKind, Connector, Operator, Part, PartKind, RedirectKind, Script, Word,
+};
+use crate::table::is_one_of;
 use crate::{Limit, Unknown};
 
 /// Trimming tries every prefix, so it is done on short values only.
@@ -166,9 +169,17 @@ impl Shell<'_> {
             return self.content(&path);
         }
         let first = replace(&mut self.streams.first_source, self.analysis.invocations.len());
-        let mut text = self.capture(|shell| shell.run_to_exit(|shell| shell.run_script(script)));
+        let run = |shell: &mut Self| shell.nested(|shell| shell.run_script(script));
+        let mut text = self.capture(|shell| shell.run_to_exit(run));
         self.streams.first_source = first;
         text.truncate(text.trim_end_matches('\n').len());
+        // In `$(mktemp -d || mktemp -dt x)` and `$(git rev-parse … || pwd)` the first answers.
+        if let [Command { kind: CommandKind::AndOr { rest, .. }, .. }] = script.as_slice()
+            && let ([(Connector::Or, _)], Some((first, _))) = (&rest[..], text.split_once('\n'))
+            && (first.starts_with('/') || self.sole_origin(first) == Some(&Origin::Temporary))
+        {
+            text.truncate(first.len());
+        }
         text
     }
 
@@ -224,6 +235,9 @@ impl Shell<'_> {
                 let called = self.state.get("0").is_some() || !self.active.is_empty();
                 arguments.get(position - 1).or(open).cloned().or(called.then(String::new))
             }
+            _ if value.as_deref().is_some_and(|value| is_secret(name, value)) => {
+                Some(self.hole(format!("${name}"), Origin::Name))
+            }
             _ if all => value,
             _ => value.map(|value| value.split(ELEMENT).next().unwrap_or_default().into()),
         }
@@ -255,4 +269,11 @@ impl Shell<'_> {
         let mut halves = halves.map(|(a, b)| if suffix { (b, a) } else { (a, b) });
         halves.find(|(cut, _)| marks::matches(pattern, cut)).map_or(value, |(_, kept)| kept).into()
     }
+}
+
+/// Values end up in messages and logs, so those that look like credentials stay unexpanded.
+fn is_secret(name: &str, value: &str) -> bool {
+    let named = || is_one_of("*TOKEN|*SECRET*|*PASSWORD|*PASS|*_PWD|*_KEY|*APIKEY|*DSN", name);
+    let is_login = || value.split_once("://").is_some_and(|(_, rest)| rest.contains('@'));
+    !value.is_empty() && !value.starts_with('/') && !value.contains(' ') && (named() || is_login())
 }

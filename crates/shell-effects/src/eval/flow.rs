@@ -7,16 +7,18 @@ use super::marks::{self, is_known};
 use super::state::{ARGUMENTS, Fact, Flow, State, array};
 use super::variables::Variable;
 use super::{Function, Shell};
-use crate::syntax::{self, Command, CommandKind, Connector, Script, Word};
+use crate::syntax::{self, Command, CommandKind, Connector, PartKind, Script, Word};
 use crate::{Action, Limit, Loss, MAX_TEXT, Unknown};
 
 /// A loop that shifts through its arguments is followed this far. Others are followed twice.
 const MAX_ROUNDS: usize = 16;
-const COMMAND_COST: usize = 48;
+const COMMAND_COST: usize = 128;
 
 /// The states that left by `break`, `return` and `exit`, and what waits for them.
 #[derive(Default)]
 pub(super) struct Jumps {
+    pub in_loop: bool,
+    pub in_call: bool,
     pub left_loop: Option<State>,
     pub returned: Flow,
     pub exited: Option<State>,
@@ -35,6 +37,7 @@ impl Shell<'_> {
         if !self.spend(text.len() * 4) {
             return self.either();
         }
+        self.falls_through |= text.contains(";&");
         let parsed = syntax::parse(&marks::deactivate(text));
         for (problem, span) in parsed.problems {
             self.point_at(span);
@@ -47,7 +50,7 @@ impl Shell<'_> {
     pub(super) fn run_to_exit(&mut self, body: impl FnOnce(&mut Self) -> Flow) {
         let (state, jumps) = (self.state.clone(), take(&mut self.jumps));
         let (functions, frame) = (self.functions.clone(), self.frame.clone());
-        let flow = self.deeper(body).unwrap_or_default();
+        let flow = body(self);
         let (end, exited) = (self.after(flow), self.jumps.exited.take());
         let end = self.join(end, exited).unwrap_or_else(|| state.clone());
         for (action, frame) in take(&mut self.jumps.traps) {
@@ -80,9 +83,16 @@ impl Shell<'_> {
         }
         match &command.kind {
             CommandKind::Simple { assignments, words } => self.simple(command, assignments, words),
-            _ if command.redirects.is_empty() => self.compound(&command.kind),
+            CommandKind::Pipeline(_) | CommandKind::AndOr { .. }
+                if command.redirects.is_empty() =>
+            {
+                self.compound(&command.kind)
+            }
+            kind if command.redirects.is_empty() => self.nested(|shell| shell.compound(kind)),
             kind => self.for_each_choice(command.redirects.iter().map(|r| &r.word), |shell| {
-                shell.redirected(&command.redirects, |shell| shell.compound(kind))
+                shell.redirected(&command.redirects, |shell| {
+                    shell.nested(|shell| shell.compound(kind))
+                })
             }),
         }
     }
@@ -117,9 +127,16 @@ impl Shell<'_> {
             }
             CommandKind::Test(words) => self.for_each_choice(words, |shell| {
                 let values: Vec<_> = words.iter().map(|word| shell.expand_pattern(word)).collect();
-                shell.test(&values)
+                // Arithmetic may set any variable, as in `for ((i = 0; …))`.
+shell.state.opaque |= matches!(&words[..], [word] if word.parts.iter().any(|part| matches!(part.kind, PartKind::Opaque(_) | PartKind::Arithmetic(_))));
+shell.test(&values)
             }),
         }
+    }
+
+    /// Runs `body` one level deeper, unless that is over the limit.
+    pub(super) fn nested(&mut self, body: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        self.deeper(body).unwrap_or_else(|| self.either())
     }
 
     fn tested(&mut self, body: impl FnOnce(&mut Self) -> Flow) -> Flow {
@@ -178,8 +195,10 @@ impl Shell<'_> {
 
     /// One pass through a loop's body. `break` and `continue` both rejoin at its end.
     fn round(&mut self, state: Option<State>, body: &Script) -> Option<State> {
-        let outer = self.jumps.left_loop.take();
+        let (outer, in_loop) =
+            (self.jumps.left_loop.take(), replace(&mut self.jumps.in_loop, true));
         let flow = self.enter(state, |shell| shell.run_script(body));
+        self.jumps.in_loop = in_loop;
         let (end, left) = (self.after(flow), replace(&mut self.jumps.left_loop, outer));
         self.join(end, left)
     }
@@ -220,7 +239,10 @@ impl Shell<'_> {
         for (patterns, body) in arms {
             self.state = start.clone();
             let patterns: Vec<_> = patterns.iter().map(|word| self.expand_pattern(word)).collect();
-            let answers = || patterns.iter().map(|p| super::conditions::equal(&subject, p));
+            let certain = !self.falls_through;
+            let answers = || {
+                patterns.iter().map(|p| super::conditions::equal(&subject, p).filter(|_| certain))
+            };
             if answers().any(|answer| answer != Some(false)) {
                 let taken = self.run_script(body);
                 flow = self.join_flows(flow, taken);
@@ -259,10 +281,13 @@ impl Shell<'_> {
 
     /// Runs a function or a sourced file, which `return` leaves.
     pub(super) fn returning(&mut self, name: &str, body: impl FnOnce(&mut Self) -> Flow) -> Flow {
-        let outer = take(&mut self.jumps.returned);
+        let (outer, in_call) =
+            (take(&mut self.jumps.returned), replace(&mut self.jumps.in_call, true));
+        let in_loop = take(&mut self.jumps.in_loop);
         self.active.push(name.into());
-        let flow = self.deeper(|shell| shell.framed(body)).unwrap_or_else(|| self.either());
+        let flow = self.nested(|shell| shell.framed(body));
         self.active.pop();
+        (self.jumps.in_call, self.jumps.in_loop) = (in_call, in_loop);
         let returned = replace(&mut self.jumps.returned, outer);
         self.join_flows(flow, returned)
     }

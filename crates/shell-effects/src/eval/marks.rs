@@ -16,6 +16,8 @@ pub(super) const ELEMENT: char = '\u{100003}';
 pub(crate) const UNKNOWN: char = '\u{100004}';
 /// The same, as a whole word.
 pub(crate) const ANYWHERE: &str = "\u{100004}";
+/// Some number.
+pub(super) const NUMBER: char = '\u{100005}';
 const FIRST_HOLE: u32 = 0x10_0010;
 /// In UTF-8 this byte starts every mark, and nothing else.
 const LEAD_BYTE: u8 = 0xF4;
@@ -132,7 +134,8 @@ impl Shell<'_> {
 
     /// What is known about `mark`, if it is a hole.
     pub(crate) fn origin(&self, mark: char) -> Option<&Origin> {
-        is_hole(mark).then(|| self.hole_at(mark).map_or(&Origin::Computed, |hole| &hole.origin))
+        let plain = if mark == NUMBER { &Origin::Name } else { &Origin::Computed };
+is_hole(mark).then(|| self.hole_at(mark).map_or(plain, |hole| &hole.origin))
     }
 
     /// The origin of a word that is one hole and nothing else.

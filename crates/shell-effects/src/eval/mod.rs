@@ -57,6 +57,10 @@ pub(crate) struct Shell<'m> {
     active: Vec<String>,
     depth: usize,
     fuel: usize,
+    /// How many more bytes of text may add to `fuel`.
+    allowance: usize,
+    /// Some `case` may run on into its next arm.
+    falls_through: bool,
     /// The examples of the rules that matched.
     #[cfg(test)]
     pub(crate) matched: Vec<&'static str>,
@@ -105,6 +109,8 @@ impl<'m> Shell<'m> {
             active: Vec::new(),
             depth: 0,
             fuel: BASE_FUEL,
+            allowance: crate::MAX_TEXT,
+            falls_through: false,
             #[cfg(test)]
             matched: Vec::new(),
         }
@@ -112,7 +118,7 @@ impl<'m> Shell<'m> {
 
     pub(crate) fn analyze(&mut self, command: &str) -> Analysis {
         self.frame.span = Span { start: 0, end: command.len() };
-        self.fuel += command.len().min(crate::MAX_TEXT) * FUEL_PER_BYTE;
+        self.allow_for(command);
         let command = marks::without_marks(command);
         if !self.bare_sql(&command) {
             self.run_to_exit(|shell| shell.run_text(&command));
@@ -157,6 +163,13 @@ impl<'m> Shell<'m> {
         self.frame.place == Place::Here
     }
 
+    /// Adds to the budget for the command and the files that it reads, up to a point.
+    fn allow_for(&mut self, text: &str) {
+        let counted = text.len().min(self.allowance);
+        self.allowance -= counted;
+        self.fuel += counted * FUEL_PER_BYTE;
+    }
+
     /// Takes `work` from the budget. Once it is spent this is false, and the analysis says so.
     pub(crate) fn spend(&mut self, work: usize) -> bool {
         if self.fuel > 0 {
@@ -173,6 +186,7 @@ impl<'m> Shell<'m> {
 
     /// Runs `body` one level deeper, unless that is over the limit.
     fn deeper<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        // The innermost program is no level of nesting.
         if self.depth > MAX_NESTING {
             self.unknown(Unknown::Limit(Limit::Nesting));
             return None;

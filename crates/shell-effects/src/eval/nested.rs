@@ -152,7 +152,7 @@ impl Shell<'_> {
         let pinned = replace(&mut self.frame.pinned, true);
         // Code that we cannot see may set any variable.
         self.state.opaque |= self.sole_origin(text.trim()).is_some();
-        let flow = self.deeper(|shell| shell.run_text(&text)).unwrap_or_else(|| self.either());
+        let flow = self.run_text(&text);
         self.frame.pinned = pinned;
         flow
     }

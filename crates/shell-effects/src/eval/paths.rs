@@ -38,7 +38,7 @@ pub(crate) fn tidy(path: &str) -> String {
         match (part, parts.last()) {
             ("" | ".", _) => {}
             ("..", None) if path.starts_with('/') => {}
-            ("..", Some(last)) if is_known(last) && !matches!(*last, ".." | "~") => {
+            ("..", Some(last)) if !has_holes(last) && !matches!(*last, ".." | "~") => {
                 parts.pop();
             }
             _ => parts.push(part),
@@ -67,6 +67,7 @@ impl Shell<'_> {
         let mut rest = path.chars();
         match rest.next().and_then(|first| self.origin(first)) {
             _ if path.contains('\n') => Target::Unknown(self.show(word)),
+            Some(Origin::Unset) if self.is_in_temp(&path) => Target::Temporary,
             Some(Origin::Unset) if path == word => Target::Unset(self.show(word)),
             Some(Origin::Temporary) if !tidy(&path).contains("/..") => Target::Temporary,
             Some(Origin::Pipe(_)) => Target::Exact("/dev/fd/63".into()),
@@ -77,6 +78,15 @@ impl Shell<'_> {
                 self.rooted_target(&path, follow)
             }
         }
+    }
+
+    /// The host may set `TMPDIR` for commands alone. If it does not, `$TMPDIR/name` is `/name`.
+    fn is_in_temp(&self, path: &str) -> bool {
+        let shown = self.show(path);
+        let name = shown.strip_prefix("$TMPDIR/").and_then(|rest| rest.split(['/', '*']).next());
+        name.is_some_and(|name| {
+            name.len() > 2 && self.machine.kind(&Path::new("/").join(name)).is_none()
+        })
     }
 
     fn rooted_target(&mut self, path: &str, follow: Follow) -> Target {
@@ -112,7 +122,7 @@ impl Shell<'_> {
     pub(crate) fn sibling(&mut self, word: &str) -> String {
         let written = self.show(word);
         match self.sole_origin(word).cloned() {
-            Some(Origin::Files(Target::Under { dir, .. })) => {
+            Some(Origin::Files(Target::Under { dir, .. } | Target::Glob { dir, .. })) => {
                 let filter = Filter { names: Vec::new(), narrowed: true };
                 self.hole(written, Origin::Files(Target::Under { dir, filter }))
             }

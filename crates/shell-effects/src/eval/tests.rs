@@ -12,6 +12,10 @@ fn words_expand_as_in_bash() {
         ("f=a.tar.gz; rm ${f%.*} ${f%%.*} ${f#*.}", "Plain a.tar; Plain a; Plain tar.gz"),
         ("rm ${A:-x} ${HOME:+y}", "Plain x; Plain y"),
         ("rm \"\"", ""),
+        ("rm {1..1000}.txt", "Plain Some(., *.txt)"),
+("rm {{a..b},c}", "Plain a; Plain b; Plain c"),
+        ("d=$(mktemp -d || mktemp -dt x); rm -r $d $TMPDIR/name", "Recursive Temporary"),
+        ("API_KEY=abc; rm $API_KEY", "Plain Some(.)"),
         ("rm src/../../x", "Plain ~/x"),
         ("rm /tmp/x.$$", "Plain Some(/tmp, x.*)"),
         ("rm $(mystery)", "Unfamiliar(mystery); Plain Unknown($(mystery …))"),
@@ -44,6 +48,12 @@ fn the_folder_and_variables_are_sets_of_values() {
     check(&[
         ("cd build; rm -r *", "Recursive Glob(build, *)"),
         ("cd gone; rm -r *", "Recursive Glob(gone, *); Recursive Glob(., *)"),
+        ("rm -r build; cd build; rm a", "Recursive build; Plain build/a; Plain a"),
+        ("bash -ec 'cd gone; rm a'", "Plain gone/a"),
+        ("break; return; rm a", "Plain a"),
+        ("for ((i = 0; i < 2; i++)); do rm -r /tmp/$i; done", "Recursive Some(/tmp)"),
+        ("case a in a) ;& b) rm c;; esac", "Plain c"),
+        ("test -d build && cd build; rm a", "Plain build/a"),
         ("cd gone && rm -r *", "Recursive Glob(gone, *)"),
         ("cd gone || exit; rm -r *", "Recursive Glob(gone, *)"),
         ("set -e; cd gone; rm -r *", "Recursive Glob(gone, *)"),
@@ -73,6 +83,7 @@ fn code_runs_from_functions_traps_and_text() {
         ("echo cm0gYQ== | base64 -d | bash", "Plain a"),
         ("bash <<'E'\ncd src\nrm a\nE", "Plain src/a"),
         ("sh -c 'rm \"$1\"' _ a", "Plain a"),
+        ("bash +x +o posix -c 'rm a'", "Plain a"),
         ("curl x | sh", "Downloaded"),
         ("sh -c \"$(curl x)\"", "Downloaded"),
         ("source <(curl x)", "Downloaded"),
@@ -108,12 +119,16 @@ fn moves_links_and_new_files_are_carried_forward() {
         ),
         (
             "mv src old && rm old/app.py",
-            "Moved src; Overwrite old; Plain old/app.py; Plain src/app.py",
+            "Moved src; Overwrite old; Moved old/app.py; Plain src/app.py",
         ),
         ("mv src old && rm -r src", "Moved src; Overwrite old; Moved src"),
         ("mv src old; rm -r src", "Moved src; Overwrite old; Recursive src"),
+        (
+            "mkdir a; git mv src a; rm -r a",
+            "Add a; git Change; Moved src; Add a/src; Moved a; Recursive src",
+        ),
         ("touch ~/x; rm ~/x", "Add ~/x; Moved ~/x"),
-        ("rm -r papers papers/", "Recursive papers; Recursive ~/Documents"),
+        ("rm -r papers/ papers", "Recursive ~/Documents; Recursive papers"),
         ("ln -s ~ h; rm -r h/", "Add h; Recursive ~/"),
         ("git stash && git checkout -- .", "git Change; git Change"),
         ("git stash; git stash pop; git checkout .", "git Change; git Change; git Discard(.)"),
@@ -128,6 +143,7 @@ fn blow_ups_are_reported() {
         assert_eq!(effects(&command), "Limit(Expansion)");
     }
     assert_eq!(effects(&format!("{}rm a", "nice ".repeat(40))), "Limit(Nesting)");
+    assert_eq!(effects(&format!("{}rm a{}", "echo $(ls | ".repeat(30), ")".repeat(30))), "Plain a");
 }
 
 #[test]

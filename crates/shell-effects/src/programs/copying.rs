@@ -15,7 +15,10 @@ const OPTIONS: &str = "-t= -S= --target-directory= --suffix= --no-target-directo
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("cp gcp ditto").options(OPTIONS).abbreviated().rules(&[on("", With(cp))]),
-    program("mv gmv").options(OPTIONS).abbreviated().rules(&[on("", With(mv))]),
+    program("mv gmv")
+        .options(OPTIONS)
+        .abbreviated()
+        .rules(&[on("", With(|shell, args| move_files(shell, args, mode(args))))]),
     program("ln gln link").options(OPTIONS).abbreviated().rules(&[on("", With(ln))]),
     program("install")
         .options("-t= -S= -m= -o= -g= --target-directory= --suffix= --mode= --owner= --group=")
@@ -31,14 +34,14 @@ fn cp(shell: &mut Shell, args: &Args) {
     }
 }
 
-pub(super) fn mv(shell: &mut Shell, args: &Args) {
+pub(super) fn move_files(shell: &mut Shell, args: &Args, mode: WriteMode) {
     for (source, destination) in pairs(shell, args) {
         if destination == "/dev/null" {
             shell.delete(&source, DeleteMode::Recursive);
             continue;
         }
         // `mv` never replaces a folder that holds anything.
-        let mode = if shell.is_folder(&destination) { Add } else { mode(args) };
+        let mode = if shell.is_folder(&destination) { Add } else { mode };
         shell.delete(&source, DeleteMode::Moved);
         shell.replace(&destination, mode);
         carry_text(shell, &source, &destination);

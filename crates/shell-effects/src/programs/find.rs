@@ -23,6 +23,7 @@ struct Picked {
     /// Only what is empty, or only symlinks: deleting them loses no content.
     hollow: bool,
     files_only: bool,
+    folders_only: bool,
 }
 
 struct Find<'a> {
@@ -95,10 +96,14 @@ impl<'a> Find<'a> {
     fn test(&mut self, word: &str, picked: &mut Picked) {
         match word {
             "-name" | "-iname" => {
-                let name = marks::glob(&marks::activate(self.next().unwrap_or("*")));
+                let written = self.next().unwrap_or("*");
+                let name = marks::glob(&marks::activate(written));
+                picked.filter.narrowed |=
+                    marks::has_holes(written) || !picked.filter.names.is_empty();
                 if name != "*" {
-                    picked.filter.narrowed |= !picked.filter.names.is_empty();
-                    picked.filter.names = vec![name];
+                    let lower = Some(name.to_lowercase()).filter(|_| word == "-iname");
+                    picked.filter.names = lower.into_iter().chain([name]).collect();
+                    picked.filter.names.dedup();
                 }
             }
             "-path" | "-ipath" | "-wholename" | "-iwholename" => {
@@ -111,7 +116,7 @@ impl<'a> Find<'a> {
             }
             "-type" | "-xtype" => match self.next() {
                 Some("f") => picked.files_only = true,
-                Some("d") => {}
+                Some("d") => picked.folders_only = true,
                 _ => (picked.hollow, picked.filter.narrowed) = (true, true),
             },
             "-empty" => (picked.hollow, picked.filter.narrowed) = (true, true),
@@ -140,21 +145,25 @@ impl<'a> Find<'a> {
             }
             "-delete" => {
                 let mode = match picked {
-                    Picked { hollow: true, .. } => DeleteMode::Moved,
-                    Picked { files_only: false, filter, .. } if filter.names.is_empty() => {
-                        DeleteMode::Recursive
+                    // It removes a folder only if that is empty.
+                    Picked { hollow: true, .. } | Picked { folders_only: true, .. } => {
+                        DeleteMode::Moved
                     }
-                    _ => DeleteMode::Plain,
+                    Picked { files_only: true, .. } => DeleteMode::Plain,
+                    _ if self.shallow => DeleteMode::Plain,
+                    _ => DeleteMode::Recursive,
                 };
                 self.files(shell, picked).iter().for_each(|files| shell.delete(files, mode));
             }
-            "-exec" | "-execdir" | "-ok" | "-okdir" => self.exec(shell, picked),
+            "-exec" | "-execdir" | "-ok" | "-okdir" => {
+                self.exec(shell, picked, word.ends_with("dir"))
+            }
             _ => return false,
         }
         true
     }
 
-    fn exec(&mut self, shell: &mut Shell, picked: &Picked) {
+    fn exec(&mut self, shell: &mut Shell, picked: &Picked, beside_each: bool) {
         let ends = |at: &usize| match self.rest[*at].as_str() {
             "+" => *at > 0 && self.rest[at - 1] == "{}",
             word => word == ";",
@@ -168,7 +177,8 @@ impl<'a> Find<'a> {
                 shell.delete(&files, DeleteMode::Moved);
             } else {
                 let argv: Vec<_> = command.iter().map(|word| word.replace("{}", &files)).collect();
-                shell.exec(&argv);
+                let folder = if beside_each { shell.sibling(&files) } else { ".".into() };
+                shell.in_folder(&folder, |shell| shell.exec(&argv));
             }
         }
     }
@@ -195,6 +205,7 @@ impl Picked {
         self.filter.narrowed |= other.filter.narrowed;
         self.hollow &= other.hollow;
         self.files_only &= other.files_only;
+        self.folders_only &= other.folders_only;
         self
     }
 }
@@ -204,11 +215,12 @@ pub(super) fn under(shell: &mut Shell, root: &str, filter: &Filter, shallow: boo
     shell.spend(root.len() + filter.names.len());
     let mut filter = filter.clone();
     let target = match (shell.target(root, Follow::Yes), filter.names.as_slice()) {
-        (Target::Exact(dir), [name]) if shallow && !filter.narrowed => {
-            Target::Glob { dir, pattern: name.clone() }
+        (Target::Exact(dir), []) if shallow && !filter.narrowed => {
+            Target::Glob { dir, pattern: "*".into() }
         }
+        (Target::Exact(dir), [name]) if shallow => Target::Glob { dir, pattern: name.clone() },
         (Target::Exact(dir), _) => Target::Under { dir, filter },
-        (files @ (Target::Glob { .. } | Target::Under { .. }), []) => files,
+        (files @ (Target::Glob { .. } | Target::Under { .. }), []) if !filter.narrowed => files,
         (Target::Glob { dir, .. } | Target::Under { dir, .. }, _) => {
             filter.narrowed = true;
             Target::Under { dir, filter }

@@ -1,10 +1,10 @@
 //! `ssh`, and the programs that copy files over it.
 
 use super::copying;
-use crate::Place;
 use crate::eval::file_name;
 use crate::eval::marks::{STAR, activate};
 use crate::table::prelude::*;
+use crate::{FileKind, Place};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("ssh autossh")
@@ -45,14 +45,12 @@ fn transfer(shell: &mut Shell, args: &Args) {
     let deletes = "--delete|--del|--delete-before|--delete-during|--delete-delay|--delete-after|\
                    --delete-excluded";
     for source in sources {
+        let may_be_folder = !source.contains(STAR) && shell.kind(source) != Some(FileKind::File);
         at(shell, destination, |shell, destination| {
             let contents = rsync && (source.ends_with('/') || file_name(source) == ".");
             let name = file_name(source.rsplit(':').next().unwrap_or(source));
             let inside = format!("{destination}/{name}");
-            if args.has(deletes)
-                && !keeps
-                && (contents || shell.is_folder(source) || source.contains(':'))
-            {
+            if args.has(deletes) && !keeps && (contents || may_be_folder) {
                 let mirror = if contents { destination } else { &inside };
                 shell.delete(&format!("{mirror}/{STAR}"), DeleteMode::Recursive);
             }

@@ -31,8 +31,8 @@ fn copies_overwrite_only_what_is_in_their_way() {
 fn lists_of_files_flow_into_deletions() {
     check(&[
         ("find . -delete", "Recursive All(.)"),
-        ("find src -name '*.a' -o -name '*.b' -delete", "Plain All(src, *.b)"),
-        ("find src \\( -name a -o -name b \\) -mtime +1 -delete", "Plain Some(src, a, b)"),
+        ("find src -name '*.a' -o -name '*.b' -delete", "Recursive All(src, *.b)"),
+        ("find src \\( -name a -o -name b \\) -mtime +1 -delete", "Recursive Some(src, a, b)"),
         ("find . ! -name a -exec rm -r {} +", "Recursive Some(.)"),
         ("find . -name a -prune -exec rm -r {} \\;", "Recursive All(., a)"),
         ("find . -path ./a -prune -o -name b -print | xargs rm", "Plain Some(., b)"),
@@ -46,6 +46,8 @@ fn lists_of_files_flow_into_deletions() {
         ("ls | grep -v a | xargs -I{} rm {}", "Plain Some(.)"),
         ("for f in $(git ls-files src); do rm $f; done", "Plain All(src)"),
         ("rm $(grep -rl a src)", "Plain Some(src)"),
+        ("rm $(cat list.txt)", "Plain src/app.py; Plain build"),
+        ("find . -name a -execdir rm -r b \\;", "Recursive Some(., b)"),
         ("xargs rm < list.txt", "Plain src/app.py; Plain build"),
         ("parallel rm -r ::: a b", "Recursive a; Recursive b"),
     ]);

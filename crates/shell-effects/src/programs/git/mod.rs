@@ -5,14 +5,18 @@ mod tree;
 
 use crate::GitAction;
 use crate::eval::{Fact, Follow, quote};
-use crate::table::Outcome;
 use crate::table::prelude::*;
+use crate::table::{Outcome, is_one_of};
 use WriteMode::{Add, Overwrite};
 
 const CHANGE: Outcome = With(|shell, _| emit(shell, GitAction::Change));
 const REWRITE: Outcome = With(|shell, _| emit(shell, GitAction::RewriteHistory));
 const DROP_RECOVERY: Outcome = With(|shell, _| emit(shell, GitAction::DropRecovery));
 const OUTPUT: Outcome = Write(Value("-o|--output"), Overwrite);
+
+/// Settings whose value git runs.
+const COMMAND_SETTINGS: &str =
+    "core.pager|core.editor|core.fsmonitor|sequence.editor|diff.external";
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("git hub")
@@ -40,7 +44,9 @@ pub(super) const SUBCOMMANDS: Program = program("").abbreviated().rules(&[
     ),
     on("add|stage|rm|mv|clean|prune|push|fetch|send-email -n|--dry-run", Reads)
         .options("-e= -o= --exclude= --dry-run").eg("git clean -fdn"),
-    on("commit", With(tree::commit)).options("-m= -F= -C= -c= -t= --message= --file= --author="),
+    on("mv", With(tree::rename)).options("--force"),
+on("apply -R|--reverse !--cached|--check", With(tree::unapply)).eg("git diff | git apply -R"),
+on("commit", With(tree::commit)).options("-m= -F= -C= -c= -t= --message= --file= --author="),
     on("checkout", Sub(&tree::CHECKOUT)),
     on("switch", Sub(&tree::SWITCH)),
     on("restore", Sub(&tree::RESTORE)),
@@ -48,7 +54,7 @@ pub(super) const SUBCOMMANDS: Program = program("").abbreviated().rules(&[
         .options("--hard").eg("git reset HEAD --har"),
     on("clean", With(tree::clean)).options("-e= --exclude="),
     on("rm -f|--force !--cached", With(tree::discard_operands)).options("--force --cached"),
-    on("mv -f|--force", All(&[CHANGE, With(super::copying::mv)])).options("--force"),
+
     on("checkout-index -f|--force !--prefix", With(tree::discard_operands)).eg("git checkout-index -af"),
     on("read-tree -u --reset", With(tree::discard_all)).eg("git read-tree --reset -u HEAD"),
     on("stash", Sub(&tree::STASH)),
@@ -99,7 +105,7 @@ pub(super) const SUBCOMMANDS: Program = program("").abbreviated().rules(&[
     on("subtree|svn|p4 push|dcommit|submit", With(|shell, _| emit(shell, GitAction::Push))),
     on("send-email", Change(Domain::Remote)),
     on(
-        "add|stage|rm|mv|reset|merge|rebase|pull|cherry-pick|revert|am|apply|bisect|gc|repack|\
+        "add|stage|rm|reset|merge|rebase|pull|cherry-pick|revert|am|apply|bisect|gc|repack|\
          notes|replace|rerere|sparse-checkout|maintenance|lfs|subtree|symbolic-ref|update-index|\
          read-tree|write-tree|commit-tree|checkout-index|hash-object|mktag|mktree|pack-refs|fsck|\
          merge-file|mergetool|bundle|fast-import|commit-graph|prune-packed|interpret-trailers",
@@ -119,6 +125,11 @@ fn git(shell: &mut Shell, args: &Args) {
     let tree = args.value("--work-tree").map(String::from);
     for next in args.values("-C").chain(tree.as_deref()).filter(|next| !next.is_empty()) {
         shell.in_folder(&folder.clone(), |shell| folder = shell.absolute(next));
+    }
+    for (key, command) in args.values("-c").filter_map(|setting| setting.split_once('=')) {
+        if is_one_of(COMMAND_SETTINGS, &key.to_lowercase()) {
+            shell.run_shell(command);
+        }
     }
     let run = |shell: &mut Shell| match alias(args) {
         Some(text) => shell.run_shell(&text),

@@ -33,6 +33,7 @@ pub(super) const RESTORE: Program = program("")
     .rules(&[
         on("-S|--staged !-W|--worktree", CHANGE).eg("git restore --staged a"),
         on("--ours|--theirs !.", CHANGE),
+        on("$ !-p|--patch|--pathspec-from-file", CHANGE),
         on("", With(discard_operands)).eg("git restore -SW a"),
     ]);
 
@@ -160,10 +161,32 @@ pub(super) fn clean(shell: &mut Shell, args: &Args) {
 }
 
 pub(super) fn commit(shell: &mut Shell, args: &Args) {
-    if args.has("-a|--all") && !args.has("--dry-run") {
-        saved(shell, args);
-    } else if !args.has("--dry-run") {
+    if !args.has("--dry-run") {
         emit(shell, GitAction::Change);
+    }
+    if args.has("-a|--all") && !args.has("--dry-run") {
+        shell.learn(Fact::Saved(shell.cwd()));
+    }
+}
+
+/// Without `--force`, `git mv` replaces nothing.
+pub(super) fn rename(shell: &mut Shell, args: &Args) {
+    emit(shell, GitAction::Change);
+    let mode = if args.has("-f|--force") { WriteMode::Overwrite } else { WriteMode::Add };
+    crate::programs::copying::move_files(shell, args, mode);
+}
+
+/// `git diff | git apply -R` takes the uncommitted changes out again.
+pub(super) fn unapply(shell: &mut Shell, _: &Args) {
+    let input = shell.raw_input().unwrap_or_default();
+    match shell.sources(&input).first() {
+        Some(source)
+            if source.program == "git"
+                && matches!(source.args.join(" ").as_str(), "diff" | "diff HEAD") =>
+        {
+            discard(shell, &[])
+        }
+        _ => emit(shell, GitAction::Change),
     }
 }
 
@@ -197,6 +220,10 @@ pub(super) fn init(shell: &mut Shell, args: &Args) {
 pub(super) fn list(shell: &mut Shell, args: &Args) {
     if !shell.is_captured() {
         return;
+    }
+    if args.has("-d|--deleted") && !args.has("-m|-o|-c|--modified|--others|--cached") {
+        // Files that are deleted already have nothing to lose.
+        return shell.print("");
     }
     let whole = args.path == ["ls-files"];
     let skip = args.before_dashes.map_or(if whole { 0 } else { usize::MAX }, |count| count - 1);
