@@ -2,8 +2,6 @@
 //!
 //! Each gives the steps that the code would take. No steps is proof that it only reads.
 
-#![allow(dead_code, unused_imports)]
-
 mod awk;
 mod code;
 mod sed;

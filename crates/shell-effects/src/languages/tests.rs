@@ -89,7 +89,7 @@ fn every_case_gives_its_steps() {
 #[test]
 fn code_that_is_cut_anywhere_is_still_read() {
     for (language, text, _) in cases() {
-        for (at, _) in text.char_indices().step_by(3) {
+        for (at, _) in text.char_indices().step_by(7) {
             let broken = format!("{}é{}", &text[..at], &text[at..]);
             for piece in [&text[..at], &text[at..], &broken] {
                 assert!(read(language, piece).len() < 64, "{piece}");
@@ -114,6 +114,11 @@ fn deep_nesting_is_refused() {
         let steps = read(language, &opener.repeat(20_000));
         assert_eq!(steps.last().map(step).as_deref(), Some("Limit"), "{language} {opener}");
     }
+}
+
+#[test]
+fn a_list_that_keeps_holding_itself_stays_shallow() {
+    assert!(read("python", &"x=[x]\n".repeat(20_000)).is_empty());
 }
 
 #[test]

@@ -190,7 +190,11 @@ impl<'a> Lexer<'a> {
             (_, [b'$', ..]) | (Syntax::Perl | Syntax::Ruby, [b'@', ..]) => 1,
             (Syntax::Perl, [b'%', next, ..]) if operand || next.is_ascii_alphabetic() => 1,
             // A file test, such as `-s`.
-            (Syntax::Perl, [b'-', b'a'..=b'z', b' ' | b'$', ..]) if operand => 1,
+            (Syntax::Perl, [b'-', b'a'..=b'z'] | [b'-', b'a'..=b'z', b' ' | b'$' | b';', ..])
+                if operand =>
+            {
+                1
+            }
             _ => 0,
         };
         self.take(sigil);

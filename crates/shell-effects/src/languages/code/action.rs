@@ -6,7 +6,7 @@ use super::{NameTest, Reader};
 use crate::languages::text::{Piece, Text};
 use crate::languages::token::Syntax;
 use crate::languages::{SqlDialect, Step, awk, listed, sql};
-use crate::{DeleteMode, Domain, Loss, Unknown, WriteMode};
+use crate::{DeleteMode, Domain, Loss, WriteMode};
 
 const SQL_VERBS: &str = "select with insert update delete drop truncate alter create begin pragma \
     replace set explain show vacuum grant use -- /*";
@@ -39,7 +39,10 @@ impl Reader<'_> {
             Rule::Put => self.write(first, WriteMode::Overwrite),
             Rule::Delete(mode) => self.delete(name, arguments, mode),
             // A string's `replace` takes one more argument than a path's.
-            Rule::Move if name == ".replace" && arguments.plain.len() != 2 => {}
+            Rule::Move
+                if name.starts_with('.')
+                    && (arguments.plain.len() != 2
+                        || !arguments.plain.iter().any(Value::is_text)) => {}
             Rule::Move => second.into_iter().for_each(|to| self.rename(first, to)),
             Rule::ChangeDir => self.change_dir(first),
             Rule::Shell | Rule::Exec => self.run(rule, arguments),
@@ -57,6 +60,10 @@ impl Reader<'_> {
                 }
             }
             Rule::Request => self.request(arguments),
+            Rule::Eval => {
+                self.doubt(name);
+                self.eval(first);
+            }
             Rule::Wipe(_) if !arguments.are_empty() || is_filtered(name) => {
                 self.steps.push(Step::Change(Domain::Data))
             }
@@ -100,7 +107,7 @@ impl Reader<'_> {
     }
 
     /// The paths that a value may be, given how the code tests the names that it lists.
-    fn paths(&mut self, value: &Value) -> Vec<Text> {
+    pub(super) fn paths(&mut self, value: &Value) -> Vec<Text> {
         let narrow = |path: &Text| match (&self.name_test, path.0.split_last()) {
             (NameTest::Keeps(globs), Some((Piece::Glob(last), folder))) if &**last == "*" => {
                 let named = |glob: &String| {
@@ -134,8 +141,11 @@ impl Reader<'_> {
         if name == ".delete" && (arguments.plain.len() > 1 || !arguments.first().is_text()) {
             return;
         }
-        let more =
-            arguments.plain.iter().skip(1).filter(|it| several && !matches!(it, Value::Fields(_)));
+        let more = arguments
+            .plain
+            .iter()
+            .skip(1)
+            .filter(|it| several && !matches!(it, Value::Fields(_) | Value::Number(_)));
         for value in std::iter::once(arguments.first()).chain(more) {
             let paths = self.paths(value);
             self.steps.extend(paths.iter().map(|path| Step::Delete { path: path.word(), mode }));
@@ -172,7 +182,10 @@ impl Reader<'_> {
         match arguments.get(1, "mode flags").map(Value::literal) {
             None => {}
             // An archive's `open` takes the name of a member.
-            Some(Some(mode)) if mode.len() > 5 && name == ".open" => {}
+            Some(Some(mode))
+                if name == ".open"
+                    && !path.is_text()
+                    && !mode.chars().all(|c| "rwaxbt+".contains(c)) => {}
             Some(None) if name == ".open" && !path.is_text() => self.doubt(name),
             Some(Some(mode)) if mode.starts_with('w') => self.write(path, WriteMode::Overwrite),
             Some(Some(mode)) if mode.starts_with('r') && !mode.contains('+') => {}
@@ -203,57 +216,6 @@ impl Reader<'_> {
             None if mode.literal().is_some() => {}
             None => self.doubt("open"),
         }
-    }
-
-    fn run(&mut self, rule: Rule, arguments: &Arguments) {
-        let folder = arguments.option("cwd chdir");
-        let is_word = |value: &&Value| !matches!(value, Value::Fields(_));
-        let mut words: Vec<Value> = Vec::new();
-        for value in arguments.plain.iter().filter(is_word).chain(arguments.option("args cmd")) {
-            match value {
-                Value::List(items) => words.extend(items.iter().take(1024).cloned()),
-                other => words.push(other.clone()),
-            }
-        }
-        let lone = !matches!(arguments.first(), Value::List(_) | Value::Fields(_));
-        // Perl and Ruby use a shell unless they are given several words.
-        let several = words.len() > 1 && (self.is(Syntax::Perl) || self.is(Syntax::Ruby));
-        if lone && !several && rule == Rule::Shell {
-            self.shell(arguments.first(), folder);
-        } else if folder.is_some() || arguments.option("shell").is_some() {
-            let quote = |word: &Value| {
-                word.map(|text| {
-                    if arguments.option("shell").is_some() { text.clone() } else { quoted(text) }
-                })
-            };
-            let line = words
-                .iter()
-                .fold(Value::from(""), |line, word| line.then(&quote(word).then(&" ".into())));
-            self.shell(&line, folder);
-        } else {
-            self.exec(words.into_iter());
-        }
-    }
-
-    fn shell(&mut self, command: &Value, folder: Option<&Value>) {
-        let enter = folder.and_then(|folder| self.paths(folder).first().map(quoted));
-        let enter =
-            enter.map_or(String::new(), |folder| format!("cd {} || exit\n", folder.shell()));
-        for command in self.paths(command) {
-            self.steps.push(match command.0.as_slice() {
-                [Piece::Unknown, ..] => Step::Unknown(Unknown::Computed),
-                _ => Step::Shell(format!("{enter}{}", command.shell())),
-            });
-        }
-    }
-
-    /// A word that may be several things is given once for each.
-    fn exec(&mut self, words: impl Iterator<Item = Value>) {
-        let texts: Vec<_> = words.flat_map(|word| self.paths(&word)).collect();
-        self.steps.push(match texts.as_slice() {
-            [] => Step::Unknown(Unknown::Computed),
-            _ => Step::Exec(texts.iter().map(Text::word).collect()),
-        });
     }
 
     pub(super) fn sql(&mut self, query: &Value, database: Option<&Text>) {
@@ -319,16 +281,4 @@ fn strip(value: &Value, prefix: &str) -> Option<Value> {
     let [Piece::Literal(first), rest @ ..] = texts.first()?.0.as_slice() else { return None };
     let after = first.strip_prefix(prefix).filter(|after| after.len() < 4096)?;
     Some(Text::from(after.trim_start()).then(&Text(rest.to_vec())).into())
-}
-
-/// As one word of a shell command.
-fn quoted(text: &Text) -> Text {
-    let quote = |piece: &Piece| match piece {
-        Piece::Literal(text) if text.len() < 4096 => {
-            Piece::Literal(format!("'{}'", text.replace('\'', "'\"'\"'")).into())
-        }
-        Piece::Literal(_) => Piece::Unknown,
-        other => other.clone(),
-    };
-    Text(text.0.iter().map(quote).collect())
 }

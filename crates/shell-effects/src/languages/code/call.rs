@@ -17,13 +17,13 @@ fn glob(pattern: &str) -> Value {
 
 impl Reader<'_> {
     pub(super) fn variable(&mut self, name: &str) -> Value {
-        match (self.variables.get(name).cloned(), name) {
+        match (self.scope.get(name), name) {
             (Some(value), _) => value,
             (_, "true" | "True") => Value::Boolean(true),
             (_, "false" | "False") => Value::Boolean(false),
             _ if self.rule(name).is_some() => self.reference(name),
             _ if name.starts_with(['$', '@', '%']) => Value::Data,
-            _ if let Some(module) = self.variables.get("*") => self.member(module.clone(), name),
+            _ if let Some(module) = self.scope.get("*") => self.member(module, name),
             _ => self.reference(name),
         }
     }
@@ -56,6 +56,23 @@ impl Reader<'_> {
                 self.apply(Rule::Parent, name, &Arguments::of([owner]))
             }
             Value::Text(_) if name == "path" => owner,
+            Value::Text(texts) if matches!(name, "name" | "suffix") => {
+                match texts.first().and_then(|text| text.0.last()) {
+                    Some(last @ Piece::Temporary) => last.clone().into(),
+                    Some(Piece::Glob(last)) if &**last == "*" => glob("*"),
+                    _ => Value::Data,
+                }
+            }
+            // A path's method, to be called later.
+            Value::Text(_)
+                if matches!(
+                    self.rule(&format!(".{name}")),
+                    Some(Rule::Delete(_) | Rule::Write(_) | Rule::Move)
+                ) =>
+            {
+                self.doubt(name);
+                Value::Data
+            }
             _ => {
                 if listed("constructor __subclasses__ __globals__ __builtins__ __import__", name) {
                     self.doubt(name);
@@ -67,10 +84,9 @@ impl Reader<'_> {
 
     pub(super) fn index(&mut self, owner: Value, key: &Value) -> Value {
         match (&owner, key, key.literal()) {
-            (Value::List(items), Value::Number(index), _) => {
-                items.get(*index).cloned().unwrap_or_default()
+            (Value::List(_) | Value::Many(_) | Value::Either(_), Value::Number(index), _) => {
+                owner.item(*index)
             }
-            (Value::Many(element), Value::Number(_), _) => Value::clone(element),
             (Value::Name(path), ..) if &**path == "Dir" => key.map(Text::globbed).many(),
             (_, _, Some(name)) => self.member(owner, &name),
             (Value::Name(path), ..) if self.rule(path) == Some(Rule::Environment) => Value::Data,
@@ -81,7 +97,9 @@ impl Reader<'_> {
 
     /// Called when a value goes where it is no longer followed, and so could be put to any use.
     pub(super) fn let_go(&mut self, value: Value) -> Value {
-        if let Value::Name(name) = &value {
+        if let Value::Function(name) = &value {
+            self.scope.record_call(name, Arguments::of([self.element.clone()]));
+        } else if let Value::Name(name) = &value {
             let root = name.split('.').next().unwrap_or_default();
             let is_guarded = match self.rule(name) {
                 Some(rule) => rule.acts(),
@@ -100,7 +118,7 @@ impl Reader<'_> {
             self.doubt("a computed import");
             return Value::Data;
         };
-        if source.ends_with(".json") {
+        if source.ends_with(".json") || source.ends_with("/package") {
             return Value::Data;
         }
         let name =
@@ -113,8 +131,10 @@ impl Reader<'_> {
 
     pub(super) fn call(&mut self, callee: &Value, arguments: Arguments) -> Value {
         let Value::Name(name) = callee else {
-            // PHP calls the function that a string names.
-            if self.is(Syntax::Php) {
+            if let Value::Function(name) = callee {
+                self.scope.record_call(name, arguments);
+            } else if self.is(Syntax::Php) {
+                // PHP calls the function that a string names.
                 self.doubt("a call through a variable");
             }
             return Value::Data;
@@ -145,6 +165,28 @@ impl Reader<'_> {
     ) -> Value {
         match &receiver {
             Value::Name(_) if name == "then" => return Value::Data,
+            Value::Fields(fields) if name == "items" => {
+                let pair = |(key, value): &(String, Value)| {
+                    Value::List([key.as_str().into(), value.clone()].into())
+                };
+                return if fields.len() < 64 && fields.iter().all(|(key, _)| key.len() < 4096) {
+                    Value::List(fields.iter().map(pair).collect())
+                } else {
+                    Value::Data
+                };
+            }
+            Value::Text(_)
+                if name == "join"
+                    && self.is(Syntax::Python)
+                    && let Value::List(items) = arguments.first() =>
+            {
+                return items
+                    .iter()
+                    .take(64)
+                    .cloned()
+                    .reduce(|all, next| all.then(&receiver).then(&next))
+                    .unwrap_or_default();
+            }
             Value::Name(path) if self.rule(path) == Some(Rule::Environment) => {
                 return if listed("get fetch", name) {
                     self.apply(Rule::Getenv, name, &arguments)
@@ -210,13 +252,19 @@ impl Reader<'_> {
             Rule::Join { .. } => Value::Data,
             Rule::Parent => first.map(parent),
             Rule::Constant(name) => variable(name),
-            Rule::Getenv if others.is_empty() => {
-                first.literal().map_or(Value::Data, |name| variable(&name))
-            }
-            Rule::Getenv => Value::Data,
+            // With a default the variable may well be unset, unless it is the home folder.
+            Rule::Getenv => first
+                .literal()
+                .filter(|name| others.is_empty() || name == "HOME")
+                .map_or(Value::Data, |name| variable(&name)),
             Rule::ExpandUser => first.map(Text::expand_tilde),
             Rule::TempFolder => "/tmp".into(),
-            Rule::Temporary => Piece::Temporary.into(),
+            Rule::Temporary => {
+                if arguments.option("dir").is_some() {
+                    self.doubt(name);
+                }
+                Piece::Temporary.into()
+            }
             Rule::Format => self.format(first, others),
             Rule::Split => match first
                 .literal()
@@ -242,7 +290,10 @@ impl Reader<'_> {
                 let level = [folder.join(&glob("**"), false), glob("*").many(), glob("*").many()];
                 Value::List(level.into()).many()
             }
-            Rule::NameTest { suffix } => self.name_test(first, second, suffix),
+            Rule::NameTest { suffix: true } => {
+                self.name_test(first, second, |end| format!("*{end}"))
+            }
+            Rule::NameTest { suffix: false } => self.name_test(first, second, |start| start + "*"),
             Rule::Require => self.require(first),
             Rule::Database => Value::Database(first.texts().first().cloned().unwrap_or_default()),
             Rule::Each => {
@@ -263,17 +314,20 @@ impl Reader<'_> {
         }
     }
 
-    fn name_test(&mut self, subject: &Value, ends: &Value, suffix: bool) -> Value {
+    /// Notes a test of a listed name against `ends`, each of which stands for a `glob`.
+    pub(super) fn name_test(
+        &mut self,
+        subject: &Value,
+        ends: &Value,
+        glob: fn(String) -> String,
+    ) -> Value {
         let is_listed =
             |text: &Text| matches!(text.0.last(), Some(Piece::Glob(glob)) if &**glob == "*");
         let ends = ends.texts();
         if subject.texts().iter().all(is_listed)
             && ends.iter().all(|end| end.is_literal() && end.len() < 64)
         {
-            let globs = ends
-                .iter()
-                .map(Text::sketch)
-                .map(|end| if suffix { format!("*{end}") } else { end + "*" });
+            let globs = ends.iter().map(Text::sketch).map(glob);
             match &mut self.name_test {
                 NameTest::Unseen => self.name_test = NameTest::Keeps(globs.collect()),
                 NameTest::Keeps(kept) if kept.len() < 16 => kept.extend(globs),

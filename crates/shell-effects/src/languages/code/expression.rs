@@ -12,7 +12,10 @@ impl<'a> Reader<'a> {
     /// Takes at least one token from `rest`, which must not be empty.
     pub(super) fn expression(&mut self, rest: &mut Rest<'_, 'a>) -> Value {
         let mut left = self.chain(rest);
-        while let [Token::Sign(sign @ ("+" | "." | "/" | "%" | "||" | "??")), after @ ..] = *rest
+        while let [
+            Token::Sign(sign @ ("+" | "." | "/" | "%" | "||" | "??" | "==" | "===")),
+            after @ ..,
+        ] = *rest
             && after.first().is_some_and(|next| !matches!(next, Token::Sign(_)))
             && !self.at_keyword(after)
         {
@@ -24,11 +27,14 @@ impl<'a> Reader<'a> {
                     Value::List(a.iter().chain(b.iter()).cloned().collect())
                 }
                 _ if !before.is_text() && !right.is_text() => Value::Data,
+                ("==" | "===", ..) => self.name_test(&before, &right, |name| {
+                    if name.starts_with('.') { format!("*{name}") } else { name }
+                }),
                 ("+" | ".", ..) => before.then(&right),
                 ("/", ..) => before.join(&right, true),
                 ("%", _, Value::List(values)) => self.format(&before, values),
                 ("%", ..) => self.format(&before, &[right]),
-                _ => Value::List([before, right].into()).element(),
+                _ => Value::any(&[before, right]),
             };
         }
         left
@@ -48,7 +54,10 @@ impl<'a> Reader<'a> {
                     *rest = after;
                     self.method_or_member(value, name, rest)
                 }
-                [Sign("?." | "->"), Group(..), ..] => (*rest = &rest[1..], value).1,
+                [Sign("?." | "->"), Group(..), ..] => {
+                    *rest = &rest[1..];
+                    value
+                }
                 [Group(b'(', inside), after @ ..] => {
                     *rest = after;
                     let arguments = self.arguments(inside);
@@ -106,7 +115,10 @@ impl<'a> Reader<'a> {
                 let command = self.string(segments);
                 self.apply(Rule::Shell, "", &Arguments::of([command]))
             }
-            [Pattern(segments), ..] => (self.string(segments), Value::Data).1,
+            [Pattern(segments), ..] => {
+                self.string(segments);
+                Value::Data
+            }
             [Words(words), ..] => Value::List(words.split_whitespace().map(Value::from).collect()),
             [Glob(glob), ..] if glob.contains(['*', '?']) => {
                 Value::from(Piece::Glob((*glob).into())).many()
@@ -114,7 +126,8 @@ impl<'a> Reader<'a> {
             [Group(open, inside), ..] => self.group(*open, inside),
             // A Ruby symbol.
             [Sign(":"), Name(name), after @ ..] if self.is(Syntax::Ruby) => {
-                (*rest = after, Value::from(*name)).1
+                *rest = after;
+                Value::from(*name)
             }
             // A member of something that is not followed.
             [Sign(sign), Name(name), after @ ..] if listed(self.table.member_signs, sign) => {
@@ -140,7 +153,10 @@ impl<'a> Reader<'a> {
 
     fn group(&mut self, open: u8, inside: &[Token<'a>]) -> Value {
         let start = inside.iter().position(|token| !ends_statement(token)).unwrap_or(inside.len());
-        let has_keys = matches!(inside[start..], [] | [_, Token::Sign(":" | "=>"), ..]);
+        let has_keys = matches!(
+            inside[start..],
+            [] | [_, Token::Sign(":" | "=>"), ..] | [Token::Name("recursive" | "force"), ..]
+        );
         if open == b'{' && !has_keys && !self.is(Syntax::Python) {
             self.block(inside);
             return Value::Data;
@@ -176,6 +192,9 @@ impl<'a> Reader<'a> {
                 [Name(key), Sign(sign), value @ ..] if is_key(sign) => {
                     arguments.named.push(((*key).to_owned(), self.block(value)));
                 }
+                [Name(key @ "recursive")] => {
+                    arguments.named.push(((*key).to_owned(), self.variable(key)))
+                }
                 [Text(key), Sign(sign), value @ ..] if is_key(sign) => {
                     let key = self.string(key).literal().unwrap_or_default();
                     arguments.named.push((key, self.block(value)));
@@ -204,10 +223,23 @@ impl<'a> Reader<'a> {
                 if listed("append extend insert push unshift concat", method) =>
             {
                 let grown = items.iter().take(64).cloned().chain([Value::Data]);
-                self.variables.insert(name, Value::List(grown.collect()));
+                self.scope.set(name, Value::List(grown.collect()));
                 Value::Data
             }
             (_, [Token::Sign("::"), ..]) => value,
+            (_, [Token::Group(b'{', _), ..]) if name == "do" => Value::Data,
+            // Drizzle's `db.delete(table)` deletes every row, unless a condition follows.
+            (
+                Value::Name(_),
+                [Token::Sign("."), Token::Name("delete"), Token::Group(b'(', table), after @ ..],
+            ) if name == "db"
+                && self.is(Syntax::JavaScript)
+                && !matches!(after, [Token::Sign("."), Token::Name("where"), ..]) =>
+            {
+                *rest = after;
+                self.block(table);
+                self.apply(Rule::Destroy(crate::Loss::Data), "db.delete", &Arguments::default())
+            }
             (Value::Name(_), _)
                 if self.has_bare_calls()
                     && name.starts_with(|c: char| c.is_lowercase() || c == '-') =>
@@ -250,18 +282,25 @@ impl<'a> Reader<'a> {
     fn call_arguments(&mut self, rest: &mut Rest<'_, 'a>) -> Option<Arguments> {
         use Token::{Group, Name, Sign};
         match *rest {
-            [Group(b'(', inside), after @ ..] => (*rest = after, Some(self.arguments(inside))).1,
+            [Group(b'(', inside), after @ ..] => {
+                *rest = after;
+                Some(self.arguments(inside))
+            }
             _ if !self.has_bare_calls() => None,
             [Sign(sign), ..] if *sign != ":" => Some(Arguments::default()),
-            [Group(..), ..] if self.is(Syntax::Ruby) => Some(Arguments::default()),
+            // A bracket after a name is an index, unless it plainly holds a list.
+            [Group(open, inside), ..]
+                if self.is(Syntax::Ruby) && (*open == b'{' || !inside.contains(&Sign(","))) =>
+            {
+                Some(Arguments::default())
+            }
             _ => {
                 let modifiers = "if unless while until for foreach or and do then else end";
                 let ends = |token: &Token| {
                     ends_statement(token) || matches!(token, Name(name) if listed(modifiers, name))
                 };
-                let (tokens, mut arguments) = (take_until(rest, ends), Arguments::default());
-                self.nested(|reader| (arguments = reader.arguments(tokens), Value::Data).1);
-                Some(arguments)
+                let tokens = take_until(rest, ends);
+                Some(self.nested(|reader| reader.arguments(tokens)))
             }
         }
     }

@@ -25,21 +25,37 @@ pub(super) fn ends_statement(token: &Token) -> bool {
 impl<'a> Reader<'a> {
     /// Notes what holds before any statement is read: functions may be called above their definition.
     pub(super) fn survey(&mut self, tokens: &[Token<'a>]) {
-        for (index, token) in tokens.iter().enumerate() {
-            match (token, tokens.get(index + 1)) {
-                (Token::Name("def" | "function" | "sub" | "class"), Some(Token::Name(name)))
-                    if self.table.rule(name).is_none() =>
-                {
-                    self.variables.insert(name, Value::Data);
+        use Token::{Group, Name, Sign};
+        for index in 0..tokens.len() {
+            let starts_line = index == 0 || ends_statement(&tokens[index - 1]);
+            match &tokens[index..] {
+                [Name("def" | "function" | "sub"), Name(name), ..] => {
+                    self.declare(name, Value::Function((*name).into()))
                 }
-                (
-                    Token::Name("not" | "else" | "unless" | "continue" | "next" | "reject" | "or"),
-                    _,
-                )
-                | (Token::Sign("!" | "||"), _) => self.name_test = NameTest::Unclear,
-                (Token::Group(_, inside), _) => self.survey(inside),
+                [Name("class"), Name(name), ..] => {
+                    [name, "this"].into_iter().for_each(|name| self.declare(name, Value::Data))
+                }
+                [Name("lambda"), rest @ ..] => {
+                    for token in rest.iter().take(16).take_while(|token| **token != Sign(":")) {
+                        self.bind(std::slice::from_ref(token), &Value::Data);
+                    }
+                }
+                [Sign("="), Name(name), Sign("="), ..] => self.declare(name, Value::Data),
+                [Name(name), Sign(":"), ..] if starts_line => self.declare(name, Value::Data),
+                [
+                    Name("not" | "else" | "unless" | "continue" | "next" | "reject" | "or")
+                    | Sign("!" | "||"),
+                    ..,
+                ] => self.name_test = NameTest::Unclear,
+                [Group(_, inside), ..] => self.survey(inside),
                 _ => {}
             }
+        }
+    }
+
+    fn declare(&mut self, name: &'a str, value: Value) {
+        if self.rule(name).is_none() && !listed(self.table.guarded, name) {
+            self.scope.set(name, value);
         }
     }
 
@@ -71,6 +87,14 @@ impl<'a> Reader<'a> {
             {
                 self.parameters(std::slice::from_ref(parameters));
             }
+            // A method's definition.
+            [Name(_), parameters @ Group(b'(', _), Group(b'{', _), ..]
+                if self.is(Syntax::JavaScript) =>
+            {
+                self.parameters(std::slice::from_ref(parameters));
+                *rest = &whole[2..];
+            }
+
             [Sign("|"), Name(_) | Group(..), Sign("," | "|"), ..] if self.is(Syntax::Ruby) => {
                 self.parameters(take_until(rest, |token| *token == Sign("|")));
                 *rest = rest.get(1..).unwrap_or_default();
@@ -115,7 +139,16 @@ impl<'a> Reader<'a> {
 
     fn assign(&mut self, targets: &[Token<'a>], sign: &Token, rest: &mut Rest<'_, 'a>) {
         if rest.is_empty() || self.starts_function(rest) {
-            return self.bind(targets, &Value::Data);
+            let Token::Name(name) = targets[0] else { return };
+            self.scope.set(name, Value::Function(name.into()));
+            take_until(rest, |token| !matches!(token, Token::Name("async" | "function")));
+            if let [parameters, Token::Sign("=>") | Token::Group(b'{', _), ..] = *rest
+                && self.is(Syntax::JavaScript)
+            {
+                self.function_parameters(name, parameters);
+                *rest = &rest[1..];
+            }
+            return;
         }
         let mut value = self.expression(rest);
         let goes_on = |next: &Token| {
@@ -124,18 +157,21 @@ impl<'a> Reader<'a> {
         if rest.first().is_some_and(goes_on) || *sign == Token::Sign("||=") {
             self.let_go(std::mem::take(&mut value));
         } else if let (Token::Sign("+=" | ".="), [Token::Name(name)]) = (sign, targets) {
-            let before = self.variables.get(name).filter(|before| before.is_text());
+            let before = self.scope.get(name).filter(Value::is_text);
             value = before.map_or(Value::Data, |before| before.then(&value));
         }
         // `name: type = value`, which in Python may also be the end of `if name: other = value`.
         match targets {
-            [_, Token::Sign(":"), other] if self.is(Syntax::Python) => {
-                self.bind(std::slice::from_ref(other), &value);
-                if let Token::Name(name) = targets[0] {
-                    self.variables.entry(name).or_insert(value);
+            [_, Token::Sign(":"), Token::Name(other)] if self.is(Syntax::Python) => {
+                self.scope.assign(other, value.clone());
+                if let Token::Name(name) = targets[0]
+                    && matches!(self.scope.get(name), None | Some(Value::Data))
+                {
+                    self.scope.set(name, value);
                 }
             }
             [name, Token::Sign(":"), ..] => self.bind(std::slice::from_ref(name), &value),
+            [Token::Name(name)] => self.scope.assign(name, value),
             _ => self.bind(targets, &value),
         }
     }
@@ -151,7 +187,8 @@ impl<'a> Reader<'a> {
     /// Gives a value to a name, or its parts to a pattern of names.
     pub(super) fn bind(&mut self, pattern: &[Token<'a>], value: &Value) {
         match pattern {
-            [Token::Name(name)] => _ = self.variables.insert(name, value.clone()),
+            [Token::Name(name)] => self.scope.set(name, value.clone()),
+            [Token::Sign(_) | Token::Number(_) | Token::Text(_)] => {}
             [Token::Group(b'{', fields)] => {
                 for field in fields.split(|token| *token == Token::Sign(",")) {
                     let mut names = field
@@ -170,11 +207,7 @@ impl<'a> Reader<'a> {
 
     fn bind_each(&mut self, patterns: &[Token<'a>], value: &Value) {
         for (index, pattern) in patterns.split(|token| *token == Token::Sign(",")).enumerate() {
-            let part = match value {
-                Value::List(items) => items.get(index).cloned().unwrap_or_default(),
-                other => other.element(),
-            };
-            self.bind_first(pattern, &part);
+            self.bind_first(pattern, &value.item(index));
         }
     }
 
@@ -199,6 +232,21 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Gives a named function's parameters the values that it is called with.
+    fn function_parameters(&mut self, function: &str, parameters: &Token<'a>) {
+        let single = std::slice::from_ref(parameters);
+        let list = if let Token::Group(_, inside) = parameters { inside } else { single };
+        self.element = Value::Data;
+        for (index, parameter) in list.split(|token| *token == Token::Sign(",")).enumerate() {
+            match parameter {
+                [Token::Name(name)] | [Token::Name(name), Token::Sign(":"), Token::Name(_)] => {
+                    self.scope.set_parameter(name, function, index)
+                }
+                _ => self.parameters(parameter),
+            }
+        }
+    }
+
     fn keyword(&mut self, keyword: &str, rest: &mut Rest<'_, 'a>, last: &Value) {
         use Token::{Group, Name, Sign};
         match (keyword, *rest) {
@@ -206,13 +254,17 @@ impl<'a> Reader<'a> {
                 self.import(keyword, take_until(rest, ends_statement))
             }
             ("def" | "function" | "sub" | "class" | "fn" | "catch", _) => {
-                if let [Name(_), after @ ..] = *rest {
-                    (*rest, self.element) = (after, Value::Data);
-                }
-                if let [parameters @ Group(b'(', _), after @ ..] = *rest {
-                    self.parameters(std::slice::from_ref(parameters));
-                    *rest = after;
-                }
+                *rest = match *rest {
+                    [Name(name), parameters @ Group(b'(', _), after @ ..] => {
+                        self.function_parameters(name, parameters);
+                        after
+                    }
+                    [parameters @ Group(b'(', _), after @ ..] => {
+                        self.parameters(std::slice::from_ref(parameters));
+                        after
+                    }
+                    [Name(_), after @ ..] | after => after,
+                };
             }
             ("lambda", _) => self.parameters(take_until(rest, |token| *token == Sign(":"))),
             ("for" | "foreach", _) => self.loop_header(rest),
@@ -222,7 +274,7 @@ impl<'a> Reader<'a> {
                 *rest = after;
             }
             ("let" | "var", [Name(name), next, ..]) if *next != Sign("=") => {
-                self.variables.insert(name, Value::Data);
+                self.scope.set(name, Value::Data);
             }
             _ => {}
         }
@@ -248,7 +300,7 @@ impl<'a> Reader<'a> {
             ) if self.is(Syntax::Perl) => {
                 let name = if let Name(name) = rest[0] { name } else { "$_" };
                 let list = self.block(std::slice::from_ref(list));
-                self.variables.insert(name, if list.is_text() { list } else { list.element() });
+                self.scope.set(name, if list.is_text() { list } else { list.element() });
                 *rest = after;
             }
             (tokens, Some(at)) if at + 1 < tokens.len() => {
@@ -260,60 +312,4 @@ impl<'a> Reader<'a> {
             _ => {}
         }
     }
-
-    fn import(&mut self, keyword: &str, mut tokens: Rest<'_, 'a>) {
-        use Token::{Group, Name, Sign};
-        if self.is(Syntax::JavaScript) {
-            let names = take_until(&mut tokens, |token| matches!(token, Token::Text(_)));
-            let source = self.block(tokens.get(..1).unwrap_or_default());
-            let module = self.require(&source);
-            for name in names.iter().filter(|name| !matches!(name, Name("from" | "as") | Sign(_))) {
-                let Group(_, fields) = name else {
-                    self.bind(std::slice::from_ref(name), &module);
-                    continue;
-                };
-                self.import_members(&module, fields);
-            }
-        } else if keyword == "import" {
-            for mut item in tokens.split(|token| *token == Sign(",")) {
-                let path = take_until(&mut item, |token| *token == Name("as"));
-                let module = self.require(&dotted(path).as_str().into());
-                if let [_, Name(alias)] = item {
-                    self.variables.insert(alias, module);
-                }
-            }
-        } else {
-            let path = take_until(&mut tokens, |token| {
-                !matches!(token, Name(_) | Sign("." | "::")) || matches!(token, Name("import"))
-            });
-            let module = self.require(&dotted(path).as_str().into());
-            match tokens {
-                [Name("import"), Sign("*")] => self.variables.extend([("*", module)]),
-                [Name("import"), Group(_, members)] => self.import_members(&module, members),
-                [Name("import"), members @ ..] => self.import_members(&module, members),
-                _ => _ = self.block(tokens),
-            }
-        }
-    }
-
-    fn import_members(&mut self, module: &Value, members: &[Token<'a>]) {
-        for member in members.split(|token| *token == Token::Sign(",")) {
-            let mut names = member.iter().filter_map(|token| match token {
-                Token::Name(name) => Some(*name),
-                _ => None,
-            });
-            if let Some(name) = names.next() {
-                let value = self.member(module.clone(), name);
-                self.variables.insert(names.next_back().unwrap_or(name), value);
-            }
-        }
-    }
-}
-
-fn dotted(tokens: &[Token]) -> String {
-    let piece = |token: &'_ Token<'_>| match token {
-        Token::Name(name) => (*name).to_owned(),
-        _ => ".".to_owned(),
-    };
-    tokens.iter().map(piece).collect()
 }

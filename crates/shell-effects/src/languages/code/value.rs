@@ -15,6 +15,10 @@ pub(super) enum Value {
     List(Rc<[Value]>),
     /// A list of any length, whose elements are this.
     Many(Rc<Value>),
+    /// One of these lists.
+    Either(Rc<[Value]>),
+    /// One of the code's own functions.
+    Function(Rc<str>),
     /// A literal dictionary or object.
     Fields(Rc<[(String, Value)]>),
     /// Something that the code did not define, by the dotted way to it. Calls add nothing to it.
@@ -53,6 +57,54 @@ impl Value {
         Self::Text(texts.into())
     }
 
+    /// A value that may be any of `choices`.
+    pub(super) fn any(choices: &[Self]) -> Self {
+        let some = &choices[..choices.len().min(MAX_CHOICES + 1)];
+        let texts = |choice: &Self| match choice {
+            Self::Text(texts) => texts.to_vec(),
+            Self::Many(inner) if let Self::Text(texts) = &**inner => texts.to_vec(),
+            _ => vec![Piece::Unknown.into()],
+        };
+        let is_flat =
+            |choice: &Self| matches!(choice, Self::List(items) if items.len() <= MAX_CHOICES);
+        match some {
+            [] => Self::Data,
+            [only @ (Self::List(_) | Self::Either(_) | Self::Database(_))] => only.clone(),
+            _ if some.len() <= MAX_CHOICES && some.iter().all(is_flat) => Self::Either(some.into()),
+            _ if some.iter().any(|it| matches!(it, Self::Text(_) | Self::Many(_))) => {
+                Self::one_of(some.iter().flat_map(texts))
+            }
+            _ => Self::Data,
+        }
+    }
+
+    /// The item at `index` of a list.
+    pub(super) fn item(&self, index: usize) -> Self {
+        match self {
+            Self::List(items) => items.get(index).cloned().unwrap_or_default(),
+            Self::Either(lists) => {
+                Self::any(&lists.iter().map(|list| list.item(index)).collect::<Vec<_>>())
+            }
+            other => other.element(),
+        }
+    }
+
+    /// Forgets a value with too many parts, so that a list cannot grow by holding itself.
+    pub(super) fn bounded(self) -> Self {
+        if self.fits(&mut (4 * MAX_CHOICES)) { self } else { Self::Data }
+    }
+
+    fn fits(&self, room: &mut usize) -> bool {
+        *room = room.saturating_sub(1);
+        *room > 0
+            && match self {
+                Self::List(items) | Self::Either(items) => items.iter().all(|item| item.fits(room)),
+                Self::Fields(fields) => fields.iter().all(|(_, value)| value.fits(room)),
+                Self::Many(element) => element.fits(room),
+                _ => true,
+            }
+    }
+
     pub(super) fn many(self) -> Self {
         Self::Many(Rc::new(self))
     }
@@ -61,7 +113,11 @@ impl Value {
     pub(super) fn texts(&self) -> Rc<[Text]> {
         match self {
             Self::Text(texts) => texts.clone(),
-            Self::List(_) | Self::Many(_) if let Self::Text(texts) = self.element() => texts,
+            Self::List(_) | Self::Many(_) | Self::Either(_)
+                if let Self::Text(texts) = self.element() =>
+            {
+                texts
+            }
             Self::Number(number) => [number.to_string().as_str().into()].into(),
             _ => [Piece::Unknown.into()].into(),
         }
@@ -81,18 +137,8 @@ impl Value {
     pub(super) fn element(&self) -> Self {
         match self {
             Self::Many(element) => Self::clone(element),
-            Self::List(items) => {
-                let texts = |item: &Self| match item {
-                    Self::Text(texts) => texts.to_vec(),
-                    Self::Many(inner) if let Self::Text(texts) = &**inner => texts.to_vec(),
-                    _ => vec![Piece::Unknown.into()],
-                };
-                match &**items {
-                    [] => Self::Data,
-                    [only @ Self::List(_)] => only.clone(),
-                    _ => Self::one_of(items.iter().flat_map(texts)),
-                }
-            }
+            Self::List(items) => Self::any(items),
+            Self::Either(lists) => Self::any(&lists.iter().map(Self::element).collect::<Vec<_>>()),
             Self::Name(_) => self.clone(),
             _ => Self::Data,
         }

@@ -203,7 +203,8 @@ impl Session {
         for (index, token) in tokens.iter().enumerate() {
             let is_name =
                 matches!(token, Token::Word(word) if word.starts_with(char::is_alphabetic));
-            let is_alias = index > 0 && tokens[index - 1].is("as ) with recursive explain");
+            let is_alias = index > 0 && tokens[index - 1].is("as ) with recursive explain")
+                || names_a_cte(&tokens[index..]);
             match &tokens[index + 1..] {
                 [file, Token::Text(path), ..] if file.is("outfile dumpfile") => {
                     return self.write(path);
@@ -235,7 +236,8 @@ impl Session {
                 if starts { outermost(tokens).last().map_or(1, |(last, _)| last + 1) } else { 1 };
             found |= starts && self.modification(&tokens[..length]);
             if first.is("execute") {
-                return (self.generated(rest), true).1;
+                self.generated(rest);
+                return true;
             }
             tokens = &tokens[length..];
         }
@@ -254,6 +256,15 @@ impl Session {
         self.script(&text);
         self.transaction = outer.filter(|&start| start <= self.steps.len());
     }
+}
+
+/// Whether `name (columns) AS (` starts here.
+fn names_a_cte(tokens: &[Token]) -> bool {
+    let after = tokens
+        .get(1)
+        .filter(|open| open.is("("))
+        .and_then(|_| tokens.iter().take(64).position(|token| token.is(")")));
+    matches!(after.map(|close| &tokens[close..]), Some([_, keyword, open, ..]) if keyword.is("as") && open.is("("))
 }
 
 fn ends_routine(tokens: &[Token]) -> bool {

@@ -228,6 +228,13 @@ impl<'a> Lexer<'a> {
             ("n", _) => text.push('\n'),
             ("t", _) => text.push('\t'),
             ("\n", _) => {}
+            ("x", _)
+                if let Some(Ok(code)) =
+                    self.rest.get(..2).map(|hex| u8::from_str_radix(hex, 16)) =>
+            {
+                self.take(2);
+                text.push(code.into());
+            }
             (same @ ("\"" | "`" | "$" | "@" | "/"), _) => text.push_str(same),
             (other, _) => text.extend(["\\", other]),
         }
@@ -235,7 +242,10 @@ impl<'a> Lexer<'a> {
 
     fn interpolation(&mut self, style: Style) -> Option<Vec<Token<'a>>> {
         let opener = match (self.syntax, self.rest.as_bytes()) {
-            (Syntax::Python, [b'{', b'{', ..]) => return (self.take(1), None).1,
+            (Syntax::Python, [b'{', b'{', ..]) => {
+                self.take(1);
+                return None;
+            }
             (Syntax::Python, [b'{', ..]) => return Some(self.format_field()),
             (Syntax::JavaScript, [b'$', b'{', ..]) if style == Style::Template => 2,
             (Syntax::Ruby, [b'#', b'{', ..]) => 2,

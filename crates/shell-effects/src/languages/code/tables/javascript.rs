@@ -9,10 +9,10 @@ pub(super) const JAVASCRIPT: Table = Table {
         finally for function if import in instanceof let of return switch throw try typeof var void \
         while yield",
     member_signs: ". ?.",
-    modules: "assert* buffer child_process crypto events fs module os path perf_hooks process \
+    modules: "assert* buffer child_process crypto events fs http https module os path perf_hooks process \
         querystring readline* stream* string_decoder timers* url util zlib Bun bun.sqlite sqlite \
         better-sqlite3 glob js-yaml json5 semver toml yaml",
-    guarded: "fs child_process process Bun Deno globalThis global module this",
+    guarded: "fs child_process process Bun Deno globalThis global module",
     aliases: &[
         ("fs.promises", "fs"),
         ("fs-extra", "fs"),
@@ -33,7 +33,7 @@ const PATHS: &[Row] = &[
     ("path.join", Join { restarts: false }),
     ("path.resolve", Join { restarts: true }),
     (
-        "String path.normalize fs.realpath util.promisify Bun.file Array.from .toString .trim .filter .sort",
+        "String sql sql.raw path.normalize fs.realpath util.promisify Bun.file Array.from .toString .trim .filter .sort",
         Same,
     ),
     ("path.dirname", Parent),
@@ -78,9 +78,10 @@ const ACTIONS: &[Row] = &[
         Exec,
     ),
     ("fetch axios", Request),
+    ("eval", Eval),
     ("axios.post axios.put axios.patch axios.delete", Change(Domain::Remote)),
     ("process.kill Deno.kill", Change(Domain::System)),
-    ("eval Function process.binding process.dlopen process.mainModule* .writer", Opaque),
+    ("Function process.binding process.dlopen process.mainModule* .writer", Opaque),
 ];
 
 const READS: &[Row] = &[
@@ -93,7 +94,8 @@ const READS: &[Row] = &[
     ),
     (
         "assert* buffer.* crypto.* events* os.* path.* perf_hooks.* querystring.* readline.* stream.* \
-      timers.* url.* util.* zlib.* js-yaml.* json5.* semver.* toml.* yaml.* module.builtinModules*",
+      timers.* url.* util.* zlib.* js-yaml.* json5.* semver.* toml.* yaml.* module.builtinModules* \
+      http.get https.get",
         Pure,
     ),
     (

@@ -121,6 +121,8 @@ pub(super) enum Rule {
     /// `Rake::Task[name]`.
     Rake,
     Change(Domain),
+    /// Runs a string as code.
+    Eval,
     /// Could do anything.
     Opaque,
 }

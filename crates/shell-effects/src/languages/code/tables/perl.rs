@@ -39,7 +39,8 @@ const ROWS: &[Row] = &[
     ("system exec readpipe", Shell),
     ("kill", Change(Domain::System)),
     (".do", Sql),
-    ("eval $^I", Opaque),
+    ("eval", Eval),
+    ("$^I", Opaque),
     (
         "abs atan2 binmode chomp chop chr close closedir cos defined delete die each eof exists exit exp \
       getc gmtime grep hex index int join keys lc lcfirst length localtime log lstat map oct opendir \

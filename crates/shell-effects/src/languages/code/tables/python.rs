@@ -16,7 +16,9 @@ pub(super) const PYTHON: Table = Table {
         random re secrets shlex shutil site socket sqlite3 ssl stat statistics string struct \
         subprocess sys sysconfig tarfile tempfile textwrap time tokenize tomllib traceback types \
         typing unicodedata urllib* uuid warnings wave xml* zipfile zlib zoneinfo \
-        bs4 dateutil* httpx lxml* numpy packaging* pandas PIL* pytz requests toml tomli yaml",
+        bs4 dateutil* httpx lxml* numpy packaging* pandas PIL* pytz requests toml tomli yaml \
+        aiohttp anthropic boto3 click cryptography cv2 django fastapi flask jax jinja2 matplotlib openai \
+        pip psycopg2 pydantic pytest redis scipy setuptools sklearn sqlalchemy tensorflow torch transformers",
     guarded: "os shutil subprocess sys socket importlib io codecs __builtins__ builtins requests httpx",
     aliases: &[
         ("pathlib.Path", "Path"),
@@ -70,7 +72,8 @@ const ACTIONS: &[Row] = &[
     ("os.chmod os.chown os.utime shutil.chown .chmod .lchmod", Write(METADATA)),
     (
         "shutil.copy shutil.copy2 shutil.copyfile urllib.request.urlretrieve .to_csv .to_json \
-      .to_parquet .to_excel .to_pickle .to_html .to_feather .to_hdf .tofile .save .savefig",
+      .to_parquet .to_excel .to_pickle .to_html .to_feather .to_hdf .to_markdown .to_string .to_latex \
+      .to_xml .to_stata .to_orc .tofile .save .savefig",
         WriteSecond(OVERWRITE),
     ),
     ("shutil.copytree os.symlink os.link", WriteSecond(ADD)),
@@ -95,10 +98,11 @@ const ACTIONS: &[Row] = &[
     ("shutil.*_archive fileinput.* .extract .extractall", Change(Domain::Files)),
     ("os.kill os.killpg", Change(Domain::System)),
     (".to_sql", Change(Domain::Data)),
+    ("eval exec", Eval),
     (
-        "eval exec compile getattr setattr globals locals vars breakpoint yaml.unsafe_load* \
+        "compile getattr setattr globals locals vars breakpoint yaml.unsafe_load* \
       pandas.read_pickle pandas.read_sql* pandas.ExcelWriter pandas.HDFStore numpy.memmap \
-      sys.modules* argparse.FileType .eval .copy_into .move .move_into",
+      argparse.FileType .eval .copy_into .move .move_into",
         Opaque,
     ),
 ];
@@ -134,7 +138,8 @@ const READS: &[Row] = &[
     ),
     (
         "bs4.* dateutil.* lxml.* packaging.* pytz.* toml.* tomli.* yaml.* pandas.* numpy.* \
-      PIL.Image.open requests.get requests.head httpx.get httpx.head",
+      *.__version__ *.__file__ *.get_version torch.cuda.is_available torch.cuda.device_count \
+      torch.cuda.get_device_name sys.modules.keys PIL.Image.open requests.get requests.head httpx.get httpx.head",
         Pure,
     ),
     // These mean something else for a database.

@@ -59,8 +59,9 @@ const ROWS: &[Row] = &[
     ("Rake.Task*.invoke Rake.Task*.execute", Rake),
     ("Net.HTTP.post* Net.HTTP.put", Change(Domain::Remote)),
     ("Process.kill", Change(Domain::System)),
+    ("eval", Eval),
     (
-        "eval load YAML.unsafe_load* $-i .send .__send__ .public_send .instance_eval .class_eval .method \
+        "load YAML.unsafe_load* $-i .send .__send__ .public_send .instance_eval .class_eval .method \
       .const_get .reopen .chmod .chown .make_symlink",
         Opaque,
     ),

@@ -23,7 +23,7 @@ pub(super) const SERVICES: &[Row] = &[
     // Every row, unless a condition is given.
     (
         "*.delete_all *.destroy_all *.deleteMany *.delete_many *.deleteAll *.drop db*.remove \
-      *.objects.delete *.all.delete *.all.destroy *.all.destroy! *.query.delete *.query.forceDelete \
+      *.objects.delete *.all.delete *.all.each.delete *.all.destroy *.all.destroy! *.query.delete *.query.forceDelete \
       *.table.delete *.deleteFrom *._raw_delete knex.del knex.delete",
         Wipe(Loss::Data),
     ),
