@@ -135,7 +135,7 @@ impl Shell<'_> {
     /// What is known about `mark`, if it is a hole.
     pub(crate) fn origin(&self, mark: char) -> Option<&Origin> {
         let plain = if mark == NUMBER { &Origin::Name } else { &Origin::Computed };
-is_hole(mark).then(|| self.hole_at(mark).map_or(plain, |hole| &hole.origin))
+        is_hole(mark).then(|| self.hole_at(mark).map_or(plain, |hole| &hole.origin))
     }
 
     /// The origin of a word that is one hole and nothing else.

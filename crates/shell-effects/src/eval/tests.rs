@@ -13,7 +13,7 @@ fn words_expand_as_in_bash() {
         ("rm ${A:-x} ${HOME:+y}", "Plain x; Plain y"),
         ("rm \"\"", ""),
         ("rm {1..1000}.txt", "Plain Some(., *.txt)"),
-("rm {{a..b},c}", "Plain a; Plain b; Plain c"),
+        ("rm {{a..b},c}", "Plain a; Plain b; Plain c"),
         ("d=$(mktemp -d || mktemp -dt x); rm -r $d $TMPDIR/name", "Recursive Temporary"),
         ("API_KEY=abc; rm $API_KEY", "Plain Some(.)"),
         ("rm src/../../x", "Plain ~/x"),

@@ -8,6 +8,9 @@ use crate::{MAX_NESTING, Span};
 
 const DECLARATIONS: &[&str] = &["declare", "export", "local", "readonly", "typeset"];
 
+/// The parser's tree is many times the size of ours, so it gets a long outline in pieces.
+const PIECE: usize = 2048;
+
 #[derive(Default)]
 pub(super) struct Outline {
     pub text: String,
@@ -69,7 +72,7 @@ struct Outliner<'r, 'a> {
 impl Reader<'_> {
     /// Reads to the end of the text or, in a substitution, up to the `)` that closes it.
     pub(super) fn script(&mut self, in_substitution: bool) -> Script {
-        let (start, depth) = (self.at, self.depth);
+        let (start, depth, mut script) = (self.at, self.depth, Script::new());
         let mut outliner = Outliner {
             reader: self,
             outline: Outline::default(),
@@ -82,6 +85,8 @@ impl Reader<'_> {
             outliner.reader.depth = depth + outliner.open.len();
             if outliner.reader.depth > MAX_NESTING {
                 outliner.reader.too_deep();
+            } else if outliner.outline.text.len() > PIECE && outliner.is_between_commands() {
+                script.extend(lower::lower(std::mem::take(&mut outliner.outline), outliner.reader));
             }
         }
         let Outliner { outline, heredocs, .. } = outliner;
@@ -89,7 +94,8 @@ impl Reader<'_> {
         if in_substitution && !heredocs.is_empty() {
             self.invalid("a heredoc's body is outside its substitution", self.span_from(start));
         }
-        lower::lower(outline, self)
+        script.extend(lower::lower(outline, self));
+        script
     }
 }
 
@@ -108,6 +114,14 @@ impl Outliner<'_, '_> {
             _ => self.word(start),
         }
         true
+    }
+
+    fn is_between_commands(&self) -> bool {
+        let last = self.outline.tokens.last().and_then(|token| token.item.as_ref());
+        self.open.is_empty()
+            && self.heredocs.is_empty()
+            && !matches!(last, Some(Item::Connector(_) | Item::Pipe))
+            && ["; ", "& ", "\n"].iter().any(|end| self.outline.text.ends_with(end))
     }
 
     fn push(&mut self, text: &str, start: usize, item: Option<Item>) {

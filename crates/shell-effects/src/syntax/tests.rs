@@ -222,6 +222,10 @@ fn length_is_limited_only_in_bytes() {
     for link in ["a && ", "a | ", "a\n", "! ", "time "] {
         assert_eq!(parse(&(link.repeat(20_000) + "a")).problems, [], "{link}");
     }
+    let unit = "a &&\n b; f()\n{ c; }\nd <<E;\nx\nE\nfor g in h\ndo i; done\n";
+    let long = parse(&unit.repeat(500));
+    assert_eq!(long.problems, []);
+    assert_eq!(script(&long.script), vec![script(&parse(unit).script); 500].join("; "));
     assert_eq!(parse(&"a".repeat(MAX_TEXT)).problems, []);
     assert_eq!(parse(&"a".repeat(MAX_TEXT + 1)).problems[0].0, Unknown::Limit(Limit::Text));
 }

@@ -33,6 +33,7 @@ pub(crate) enum Language {
     /// And TypeScript, under node, bun or deno.
     JavaScript,
     /// JavaScript with the globals of mongosh.
+    #[allow(dead_code)]
     Mongo,
     Ruby,
     Perl,
