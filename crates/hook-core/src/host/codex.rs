@@ -2,14 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::wire::{self, CommandInput, Payload, PayloadError, tool_event};
+use super::wire::{self, CommandInput, Payload, PayloadError, Text, tool_event};
 use super::{Adapter, Reply, claude};
 use crate::event::{Edit, Extent, ToolAction};
 use crate::patch::{self, FilePatch, Operation};
 use crate::trigger::{Location, Moment, ToolKind, Trigger};
 use crate::{Event, Verdict, text};
+
+/// The host submits what these tell a subagent as a prompt of the same session.
+const SUBAGENT_TOOLS: [&str; 4] = ["spawn_agent", "send_input", "send_message", "followup_task"];
 
 pub(super) const ADAPTER: Adapter = Adapter {
     name: "codex",
@@ -42,23 +46,44 @@ fn tool_names(kind: ToolKind) -> &'static [&'static str] {
         ToolKind::Shell => &["Bash"],
         ToolKind::Edit => &["apply_patch"],
         ToolKind::Mcp => &["mcp__.*"],
+        ToolKind::Schedule => &SUBAGENT_TOOLS,
         _ => &[],
     }
 }
 
-/// The host runs a shell line and names no project, so the line looks upward for the binary.
+/// The host runs a shell line where the session started and names no project, so the line looks
+/// upward for the binary. It names the project itself: a payload's `cwd` may lie anywhere.
 fn handler(trigger: &Trigger, binary: Location) -> Value {
     let command = match binary {
         Location::Absolute(path) => text::shell_word(&path.to_string_lossy()).into_owned(),
-        Location::Project(path) | Location::Plugin(path) => {
-            let code = if trigger.moment == Moment::BeforeTool { 2 } else { 1 };
-            format!(
-                "d=$PWD; while [ -n \"$d\" ]; do [ -x \"$d/{path}\" ] && exec \"$d/{path}\"; d=${{d%/*}}; done; \
-                 echo '{path} is not installed' >&2; exit {code}"
-            )
-        }
+        Location::Project(path) | Location::Plugin(path) => format!(
+            "d=$PWD; while [ -n \"$d\" ]; do [ -x \"$d/{path}\" ] && CLAUDE_PROJECT_DIR=$d exec \"$d/{path}\"; \
+             d=${{d%/*}}; done; {}",
+            report_missing(path, trigger.moment)
+        ),
     };
     json!({ "type": "command", "command": command, "timeout": trigger.timeout.as_secs() })
+}
+
+/// Ends a shell line that found no binary. It refuses a tool call, and only warns of anything else.
+pub(super) fn report_missing(path: &str, moment: Moment) -> String {
+    let code = if moment == Moment::BeforeTool { 2 } else { 1 };
+    format!("echo '{path} is not installed' >&2; exit {code}")
+}
+
+/// What a subagent is told, as one text or in pieces.
+#[derive(Deserialize)]
+struct Task {
+    #[serde(alias = "text")]
+    message: Option<Text>,
+    items: Option<Vec<Task>>,
+}
+
+impl Task {
+    fn text(self) -> String {
+        let pieces = self.items.into_iter().flatten().map(Self::text);
+        self.message.map(|text| text.0).into_iter().chain(pieces).collect::<Vec<_>>().join("\n")
+    }
 }
 
 #[expect(clippy::ptr_arg, reason = "other adapters move the working directory")]
@@ -74,6 +99,9 @@ fn before_tool(payload: &Payload, cwd: &mut PathBuf) -> Result<Event, PayloadErr
             tool_event("Edit", ToolAction::Files(paths.map(|path| cwd.join(path)).collect()))
         }
         name if name.starts_with("mcp__") => tool_event(name, ToolAction::Mcp),
+        name if SUBAGENT_TOOLS.iter().any(|tool| name.ends_with(tool)) => {
+            tool_event(name, ToolAction::Schedule(payload.input::<Task>()?.text()))
+        }
         name => tool_event(name, ToolAction::Other),
     })
 }

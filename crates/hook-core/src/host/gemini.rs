@@ -6,10 +6,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::wire::{self, FileInput, JsonReply, Payload, PayloadError, Text, tool_event};
-use super::{Adapter, Reply};
+use super::{Adapter, Host, Reply, codex};
 use crate::event::{Edit, Extent, ToolAction};
 use crate::trigger::{Location, Moment, ToolKind, Trigger};
-use crate::{Decision, Event, Verdict, patch, text};
+use crate::{Decision, Event, Verdict, patch, paths, text};
 
 /// The host submits a stop's reason as a prompt. This first line tells it from the user's.
 const FEEDBACK: &str = "Stop hook feedback:\n";
@@ -66,10 +66,25 @@ fn tool_names(kind: ToolKind) -> &'static [&'static str] {
 fn handler(trigger: &Trigger, binary: Location) -> Value {
     let command = match binary {
         Location::Absolute(path) => text::shell_word(&path.to_string_lossy()).into_owned(),
-        // The host puts the folder in itself, already quoted.
-        Location::Project(path) | Location::Plugin(path) => format!("$GEMINI_PROJECT_DIR/{path}"),
+        // The host puts the folder in itself, already quoted. It would take the shell's own "not
+        // found" for a block, drop every prompt, and never let a turn end.
+        Location::Project(path) | Location::Plugin(path) => {
+            // After an edit it shows stderr to the user, who would read "is off" every time.
+            let quiet = if trigger.moment == Moment::AfterTool { " 2>/dev/null" } else { "" };
+            format!(
+                "d=$GEMINI_PROJECT_DIR; [ -x \"$d/{path}\" ] && exec \"$d/{path}\"{quiet}; {}",
+                codex::report_missing(path, trigger.moment)
+            )
+        }
     };
-    json!({ "type": "command", "command": command, "timeout": trigger.timeout.as_secs() * 1000 })
+    // Without a name the host shows the whole line while the hook runs.
+    let name = match binary {
+        Location::Absolute(path) => path.file_name(),
+        Location::Project(path) | Location::Plugin(path) => Path::new(path).file_name(),
+    };
+    let (name, timeout) =
+        (name.unwrap_or_default().to_string_lossy(), trigger.timeout.as_secs() * 1000);
+    json!({ "type": "command", "name": name, "command": command, "timeout": timeout })
 }
 
 #[derive(Deserialize)]
@@ -79,14 +94,10 @@ struct ShellInput {
 }
 
 fn before_tool(payload: &Payload, cwd: &mut PathBuf) -> Result<Event, PayloadError> {
-    let file = || {
-        Ok::<_, PayloadError>(ToolAction::Files(vec![
-            cwd.join(&*payload.input::<FileInput>()?.file_path),
-        ]))
-    };
+    let path = || payload.input::<FileInput>().map(|input| input.file_path);
     Ok(match payload.tool()? {
-        "write_file" => tool_event("Write", file()?),
-        "replace" => tool_event("Edit", file()?),
+        "write_file" => tool_event("Write", change(vec![locate(cwd, &path()?)])),
+        "replace" => tool_event("Edit", change(search(cwd, &path()?))),
         "run_shell_command" => {
             let ShellInput { command, dir_path } = payload.input()?;
             cwd.extend(dir_path.as_deref());
@@ -101,6 +112,33 @@ fn before_tool(payload: &Payload, cwd: &mut PathBuf) -> Result<Event, PayloadErr
     })
 }
 
+/// The host's own plan mode writes Markdown to a folder of its own, which changes no project.
+fn change(files: Vec<PathBuf>) -> ToolAction {
+    let is_plan = |file: &PathBuf| {
+        file.extension().is_some_and(|extension| extension == "md")
+            && paths::from_env("GEMINI_PLANS_DIR").as_deref() == file.parent()
+    };
+    if files.iter().all(is_plan) { ToolAction::Other } else { ToolAction::Files(files) }
+}
+
+/// Models copy the `@` of a mention into a path. The host drops it, unless such a name exists.
+fn locate(cwd: &Path, path: &str) -> PathBuf {
+    let first = path.split('/').next().unwrap_or(path);
+    match path.strip_prefix('@') {
+        Some(rest) if !cwd.join(first).exists() => cwd.join(rest.trim_start_matches('/')),
+        _ => cwd.join(path),
+    }
+}
+
+/// Where a file to edit is not at its path, the host searches the project for it. Of all that it
+/// could find, only a file in a host's folder needs more care than the path that was given.
+fn search(cwd: &Path, path: &str) -> Vec<PathBuf> {
+    let given = locate(cwd, path);
+    let missing = given.strip_prefix(cwd).ok().filter(|_| !given.exists());
+    let found = Host::ALL.iter().filter_map(|host| Some(cwd.join(host.folder()).join(missing?)));
+    found.filter(|file| file.exists()).chain([given.clone()]).collect()
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct EditResponse {
@@ -110,6 +148,8 @@ struct EditResponse {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Display {
+    /// Where the host wrote, which may not be where the model asked.
+    file_path: Text,
     file_diff: Text,
     original_content: Option<Text>,
     #[serde(default)]
@@ -120,7 +160,6 @@ fn after_tool(payload: &Payload, cwd: &Path) -> Result<Event, PayloadError> {
     if !matches!(payload.tool()?, "write_file" | "replace") {
         return Ok(Event::Other);
     }
-    let path = cwd.join(&*payload.input::<FileInput>()?.file_path);
     // The event also follows an edit that failed, whose display is a message and not a diff.
     let Some(EditResponse { return_display: display }) = payload.response() else {
         return Ok(Event::Other);
@@ -131,7 +170,7 @@ fn after_tool(payload: &Payload, cwd: &Path) -> Result<Event, PayloadError> {
         Extent::Lines(patch::unified_lines(&display.file_diff))
     };
     Ok(Event::Edited(vec![Edit {
-        path,
+        path: cwd.join(&*display.file_path),
         extent,
         original: display.original_content.map(|text| text.0),
     }]))
