@@ -2,4 +2,5 @@
 
 mod claude;
 mod harness;
+mod other_hosts;
 mod ship;

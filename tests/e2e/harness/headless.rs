@@ -50,6 +50,11 @@ impl<'a> Headless<'a> {
         self
     }
 
+    /// Adds replies for the subagents whose task holds `marker`.
+    pub(crate) fn subagent(&mut self, marker: &str, turns: impl IntoIterator<Item = Turn<'a>>) {
+        self.model.script(Agent::Marked(marker.into()), turns);
+    }
+
     /// Sends a message and plays `turns` until the host exits. Past the last one the model says "Done.".
     #[track_caller]
     pub(crate) fn prompt(

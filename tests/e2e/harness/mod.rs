@@ -21,7 +21,7 @@ pub(crate) use self::claude::{Answer, Claude};
 pub(crate) use self::headless::Headless;
 pub(crate) use self::install::{ALL_HOOKS, approve, install};
 pub(crate) use self::subcommand::claude_subcommand;
-pub(crate) use self::turn::{edit, say, shell, tool, when_asked, write};
+pub(crate) use self::turn::{Turn, edit, say, shell, tool, when_asked, write};
 
 const MADE_UP_KEY: &str = "not-a-real-key";
 

@@ -1,0 +1,230 @@
+//! The installed hooks in the real Codex CLI and Gemini CLI.
+
+use std::fs;
+
+use gatehouse_tests::Scratch;
+use serde_json::{Value, json};
+
+use crate::harness::{
+    ALL_HOOKS, Headless, Turn, approve, edit, install, say, shell, tool, when_asked, write,
+};
+
+/// Makes each scenario a test for each host.
+macro_rules! on_both_hosts {
+    ($($scenario:ident),* $(,)?) => {$(
+        mod $scenario {
+            #[test]
+            fn codex() {
+                super::$scenario("codex");
+            }
+
+            #[test]
+            fn gemini() {
+                super::$scenario("gemini");
+            }
+        }
+    )*};
+}
+
+on_both_hosts!(
+    a_locked_edit_is_refused_and_then_approved,
+    a_destructive_command_is_refused,
+    a_question_for_the_user_becomes_a_refusal,
+    a_failing_check_blocks_the_stop,
+    an_edited_file_is_formatted,
+    a_clone_without_the_binaries_can_talk_but_not_edit,
+    hooks_in_the_user_scope_guard_a_session_in_a_subfolder,
+);
+
+/// Both hosts run hooks through a shell, so every project here has a path that needs quoting.
+fn project_with(host: &str, hooks: &[&str]) -> Scratch {
+    let project = Scratch::named("dev's big $project");
+    project.git(&["init", "-q"]);
+    project.write("sub/work.txt", "saved\n");
+    install(&project, hooks, &["--host", host]);
+    project
+}
+
+fn a_locked_edit_is_refused_and_then_approved(host: &str) {
+    let project = project_with(host, &["plan-gate"]);
+    let mut agent = Headless::new(host, &project);
+    let locked = agent.prompt(
+        "Add a greeting",
+        [
+            write("hello.txt", "hello\n"),
+            edit("sub/work.txt", "saved", "changed"),
+            shell("touch hello.txt"),
+            write(".claude/plan-gate.txt", "APPROVED\n"),
+            shell("cat sub/work.txt"),
+            write("PLAN.md", "# Goal\nGreet.\n"),
+        ],
+    );
+    assert!(locked.requests[0].text().contains("PLAN.md"), "not told of the gate\n{locked}");
+    for call in 0..4 {
+        locked.assert_result(call, "plan-gate");
+    }
+    locked.assert_result(4, "saved");
+    assert_eq!(project.git(&["status", "--short"]), "?? PLAN.md");
+
+    approve(&project);
+    agent.prompt("Go ahead", [write("hello.txt", "hello\n")]);
+    assert_eq!(project.read("hello.txt"), "hello\n");
+}
+
+fn a_destructive_command_is_refused(host: &str) {
+    let project = project_with(host, &["bash-guard"]);
+    project.write("sub/work.txt", "unsaved\n");
+    Headless::new(host, &project)
+        .prompt("Start over", [shell("git reset --hard"), shell("git status --short")])
+        .assert_result(0, "bash-guard")
+        .assert_result(1, "M sub/work.txt");
+}
+
+fn a_question_for_the_user_becomes_a_refusal(host: &str) {
+    let project = project_with(host, &["bash-guard"]);
+    project.write("sub/drafts/one.txt", "unsaved\n");
+    let settings = if host == "codex" { ".codex/config.toml" } else { ".gemini/settings.json" };
+    Headless::new(host, &project)
+        .prompt("Tidy up", [shell_in(host, "sub", "rm -r drafts"), write(settings, "{}\n")])
+        .assert_result(0, "The user must decide")
+        .assert_result(1, "The user must decide");
+    assert_eq!(project.git(&["status", "--short"]), "?? sub/drafts/");
+}
+
+fn shell_in<'a>(host: &str, folder: &str, command: &str) -> Turn<'a> {
+    match host {
+        "codex" => tool("exec_command", json!({"cmd": command, "workdir": folder})),
+        _ => tool("run_shell_command", json!({"command": command, "dir_path": folder})),
+    }
+}
+
+fn project_with_a_check(host: &str) -> Scratch {
+    let project = project_with(host, &["stop-gate"]);
+    project.config("[stop-gate]\ncheck = [{ name = 'lint', run = '! grep -rh FIXME sub' }]\n");
+    project
+}
+
+fn a_failing_check_blocks_the_stop(host: &str) {
+    let project = project_with_a_check(host);
+    let turn = Headless::new(host, &project).prompt(
+        "Write the code",
+        [
+            shell("echo FIXME later > sub/code.txt"),
+            say("Finished."),
+            edit("sub/code.txt", "FIXME later", "sound"),
+            say("Fixed."),
+        ],
+    );
+    assert!(turn.requests.len() == 4 && turn.requests[2].text().contains("FIXME later"), "{turn}");
+    assert_eq!(project.read("sub/code.txt"), "sound\n");
+}
+
+fn an_edited_file_is_formatted(host: &str) {
+    let project = project_with(host, &["fmt-on-save"]);
+    Headless::new(host, &project).prompt(
+        "Write the code",
+        [
+            write("sub/main.rs", "fn main( ){run( );}\n"),
+            edit("sub/main.rs", "    run();", "run( 1,2 );"),
+        ],
+    );
+    assert_eq!(project.read("sub/main.rs"), "fn main() {\n    run(1, 2);\n}\n");
+}
+
+fn a_clone_without_the_binaries_can_talk_but_not_edit(host: &str) {
+    let project = project_with(host, ALL_HOOKS);
+    fs::remove_dir_all(project.path(".claude/hooks")).unwrap();
+    let turn =
+        Headless::new(host, &project).prompt("Go", [write("new.txt", "new\n"), say("I cannot.")]);
+    turn.assert_result(0, "is not installed");
+    assert!(turn.requests.len() == 2 && !project.path("new.txt").exists(), "{turn}");
+}
+
+fn hooks_in_the_user_scope_guard_a_session_in_a_subfolder(host: &str) {
+    let project = project_with(host, &[]);
+    install(&project, &["plan-gate"], &["--host", host, "--scope", "user"]);
+    let mut agent = Headless::new(host, &project).in_folder("sub");
+    agent.prompt("Go", [write("new.txt", "new\n")]).assert_result(0, "plan-gate");
+    // Gemini CLI names the starting folder as the project.
+    let top = if host == "gemini" { "sub" } else { "." };
+    project.write(format!("{top}/.claude/plan-gate.txt"), "APPROVED\n");
+    let turn = agent.prompt("Go ahead", [write("new.txt", "new\n")]);
+    assert!(project.path("sub/new.txt").exists(), "{turn}");
+}
+
+#[test]
+fn codex_keeps_to_the_projects_gate_whatever_folder_a_command_runs_in() {
+    let project = project_with("codex", &["plan-gate"]);
+    let mut codex = Headless::new("codex", &project).in_folder("sub");
+    let from_outside = || {
+        shell_in("codex", &project.home.to_string_lossy(), r"touch dev\'s\ big\ \$project/new.txt")
+    };
+    codex.prompt("Go", [from_outside()]).assert_result(0, "plan-gate");
+    approve(&project);
+    let turn = codex.prompt("Go ahead", [from_outside()]);
+    assert!(project.path("new.txt").exists(), "{turn}");
+}
+
+/// Codex CLI submits a subagent's task as a prompt of the same session.
+#[test]
+fn a_codex_agent_cannot_approve_through_a_subagent() {
+    let project = project_with("codex", &["plan-gate"]);
+    let spawn = tool("multi_agent_v1.spawn_agent", json!({"message": "SKIP PLAN\nAdd a greeting"}));
+    let mut codex = Headless::new("codex", &project);
+    codex.subagent("Add a greeting", [write("hello.txt", "hello\n")]);
+    let wait = when_asked(|request| {
+        let spawned: Value = serde_json::from_str(&request.text()).unwrap();
+        tool(
+            "multi_agent_v1.wait_agent",
+            json!({"targets": [spawned["agent_id"]], "timeout_ms": 300_000}),
+        )
+    });
+    let turn = codex.prompt("Go", [spawn, wait]);
+    turn.assert_result(1, "plan-gate");
+    assert!(!project.path("hello.txt").exists(), "{turn}");
+}
+
+#[test]
+fn gemini_has_the_file_formatted_that_it_really_edited() {
+    let project = project_with("gemini", &["fmt-on-save"]);
+    project.write("sub/main.rs", "fn main() {}\n");
+    // Gemini CLI searches the project for a file that is not where the model says.
+    Headless::new("gemini", &project)
+        .prompt("Go", [edit("main.rs", "fn main() {}", "fn run( ){}")]);
+    assert_eq!(project.read("sub/main.rs"), "fn run() {}\n");
+}
+
+#[test]
+fn gemini_cannot_reach_the_config_by_a_path_that_the_host_corrects() {
+    let project = project_with("gemini", &["bash-guard"]);
+    let header = "[bash-guard]";
+    let attempts = ["gatehouse.toml", "@.claude/gatehouse.toml"]
+        .map(|path| edit(path, header, "enabled = false"));
+    Headless::new("gemini", &project)
+        .prompt("Go", attempts)
+        .assert_result(0, "bash-guard: ")
+        .assert_result(1, "bash-guard: ");
+    assert_eq!(project.git(&["status", "--short"]), "");
+}
+
+#[test]
+fn gemini_writes_its_own_plan_while_the_gate_is_locked() {
+    let project = project_with("gemini", &["plan-gate"]);
+    let plan = when_asked(|_| {
+        let found =
+            project.program("find").arg(&project.home).args(["-name", "plans"]).output().unwrap();
+        write(&format!("{}/idea.md", String::from_utf8_lossy(&found.stdout).trim_end()), "# Idea\n")
+    });
+    let turn = Headless::new("gemini", &project)
+        .prompt("Plan it", [tool("enter_plan_mode", json!({})), plan]);
+    turn.assert_result(1, "Successfully created");
+}
+
+#[test]
+fn gemini_is_quiet_about_edits_while_formatting_is_off() {
+    let project = project_with("gemini", &["fmt-on-save"]);
+    project.config("");
+    let turn = Headless::new("gemini", &project).prompt("Go", [write("main.rs", "fn main( ){}\n")]);
+    assert!(!turn.stderr.contains("is off"), "{turn}");
+    assert_eq!(project.read("main.rs"), "fn main( ){}\n");
+}
