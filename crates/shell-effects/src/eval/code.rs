@@ -76,10 +76,14 @@ impl Shell<'_> {
         reader: impl Fn(&str) -> Vec<Step>,
     ) -> Vec<Step> {
         let text = self.filled(text);
-        if has_holes(&text) && text.lines().any(|line| self.is_unseen_code(line.trim())) {
+        if self.sole_origin(text.trim()).is_some() {
             self.run_unknown(&text);
+            return Vec::new();
         }
-        if self.sole_origin(text.trim()).is_some() || !self.spend(text.len() * READING) {
+        if has_holes(&text) && text.lines().any(|line| self.is_unseen_code(line.trim())) {
+            self.unknown(Unknown::Computed);
+        }
+        if !self.spend(text.len() * READING) {
             return Vec::new();
         }
         reader(&deactivate(&text))

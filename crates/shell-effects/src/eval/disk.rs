@@ -72,7 +72,7 @@ impl Shell<'_> {
             }
         }
         let follow = if mode == DeleteMode::Shred { Follow::Yes } else { Follow::No };
-        let target = self.target(word, follow);
+        let target = self.target(&self.as_pattern(word), follow);
         let moved = if mode == DeleteMode::Moved { vec![] } else { self.moved_into(word, &target) };
         let nothing_lost = self.is_vacated(&target) || self.is_new(&target);
         if let (Target::Exact(path), DeleteMode::Recursive, true) = (&target, mode, self.is_here())
@@ -232,7 +232,7 @@ impl Shell<'_> {
         match self.target(word, follow) {
             _ if !self.is_here() => None,
             Target::Exact(path) => Some(path),
-            Target::Temporary => Some(tidy(&self.absolute(word)).into()),
+            Target::Temporary | Target::Under { .. } => Some(tidy(&self.absolute(word)).into()),
             _ => None,
         }
     }
@@ -257,6 +257,16 @@ impl Shell<'_> {
         };
         self.is_here()
             && path.ancestors().find(is_made).is_some_and(|made| self.machine.kind(made).is_none())
+    }
+
+    /// Whether the working directory is in a repository that this command has made.
+    pub(crate) fn is_in_new_repository(&mut self) -> bool {
+        let cwd = if self.disk.made.is_empty() { None } else { self.local_path(".", Follow::Yes) };
+        let is_root =
+            |dir: &&Path| matches!(self.disk.made.get(&dir.join(".git")), Some(Entry::Folder));
+        cwd.is_some_and(|cwd| {
+            cwd.ancestors().find(is_root).is_some_and(|root| self.machine.kind(root).is_none())
+        })
     }
 
     /// Where the files that this command has moved into `target` came from.

@@ -221,7 +221,8 @@ impl Shell<'_> {
         let value = self.variable(stored_as(name));
         match (name, name.parse::<usize>()) {
             ("@" | "*", _) => value,
-            ("$" | "!" | "?" | "#" | "-" | "RANDOM" | "SECONDS" | "LINENO" | "PPID", _)
+            ("$", _) => Some(marks::NUMBER.into()),
+            ("!" | "?" | "#" | "-" | "RANDOM" | "SECONDS" | "LINENO" | "PPID", _)
             | ("UID" | "EUID" | "BASHPID" | "HOSTNAME" | "OSTYPE" | "EPOCHSECONDS", _) => {
                 Some(self.hole(format!("${name}"), Origin::Name))
             }

@@ -110,6 +110,24 @@ impl Shell<'_> {
         }
     }
 
+    /// `word` with wildcards for its unknown parts, if it has a folder and says something of the
+    /// name: `/tmp/run-$$` is one of `/tmp/run-*`.
+    pub(super) fn as_pattern(&self, word: &str) -> String {
+        let path = self.absolute(word);
+        let is_part = |c| {
+            matches!(
+                self.origin(c),
+                Some(Origin::Name | Origin::Computed | Origin::Downloaded | Origin::Content(_))
+            )
+        };
+        let telling = |part: &str| !has_holes(part) || part.contains(|c| c < marks::STAR);
+        if path.starts_with('/') && path.split('/').all(telling) {
+            path.replace(is_part, &marks::STAR.to_string())
+        } else {
+            word.into()
+        }
+    }
+
     /// The one file that `word` names, if it is known and on this machine.
     pub(crate) fn local_path(&mut self, word: &str, follow: Follow) -> Option<PathBuf> {
         match self.target(word, follow) {

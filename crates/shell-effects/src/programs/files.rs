@@ -44,6 +44,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .options("-p= -i= -o= -d= -r= -F= -B= -z= --strip= --input= --output= --directory=")
         .rules(&[
             on("--dry-run|--check|-C", Reads).eg("patch -p1 --dry-run"),
+            also("-R|--reverse", With(|shell, _| _ = super::git::reverses_own_diff(shell))),
             on("-o|--output", Write(Value("-o|--output"), Overwrite)),
             on("$", In(&Value("-d|--directory"), &Write(Fixed("."), Add))).eg("patch -p1"),
             on("", In(&Value("-d|--directory"), &Write(Operand(0), Edit))).eg("patch a a.diff"),

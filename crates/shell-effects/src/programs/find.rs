@@ -13,7 +13,7 @@ pub(super) const PROGRAMS: &[Program] = &[
 
 /// Tests that take one value, and pick fewer files in a way that we do not follow.
 const NARROWING: &str = "-mtime|-atime|-ctime|-Btime|-mmin|-amin|-cmin|-newer*|-anewer|\
-    -cnewer|-size|-perm|-user|-group|-uid|-gid|-links|-inum|-samefile|-regex|-iregex|-lname|\
+    -cnewer|-size|-perm|-user|-group|-uid|-gid|-links|-inum|-samefile|-iregex|-lname|\
     -ilname|-fstype|-used|-flags|-context";
 
 /// The files that reach some point of an expression.
@@ -112,6 +112,13 @@ impl<'a> Find<'a> {
                 picked.filter.narrowed = true;
                 if picked.filter.names.is_empty() {
                     picked.filter.names.extend(name.map(String::from));
+                }
+            }
+            "-regex" => {
+                let names = names_in_regex(self.next().unwrap_or_default());
+                picked.filter.narrowed = true;
+                if picked.filter.names.is_empty() {
+                    picked.filter.names = names;
                 }
             }
             "-type" | "-xtype" => match self.next() {
@@ -260,13 +267,31 @@ fn fd_filter(args: &Args) -> Filter {
     let pattern = args.operands.first().filter(|pattern| !matches!(**pattern, "" | "." | ".*"));
     let mut names: Vec<_> = args.values("-e|--extension").map(|it| format!("*.{it}")).collect();
     if let Some(pattern) = pattern.filter(|pattern| names.is_empty() && is_known(pattern)) {
-        let plain = pattern.trim_start_matches('^').trim_end_matches('$').replace("\\.", ".");
-        if args.has("-g|--glob") {
-            names.push(pattern.to_string());
-        } else if !plain.contains(|c| "\\[(|*+?{".contains(c)) {
-            names.push(if plain.starts_with('.') { format!("*{plain}") } else { plain });
-        }
+        names =
+            if args.has("-g|--glob") { vec![pattern.to_string()] } else { names_in_regex(pattern) };
     }
     let tested = args.has("-E|-S|-o|--exclude|--size|--changed-within|--changed-before");
     Filter { narrowed: tested || (pattern.is_some() && names.is_empty()), names }
+}
+
+/// Globs for the names that a simple regex such as `__pycache__|\.(pyc|pyo)$` finds, or else none.
+pub(super) fn names_in_regex(regex: &str) -> Vec<String> {
+    let regex = regex.replace("\\(", "(").replace("\\)", ")").replace("\\|", "|");
+    let (before, group) = regex.split_once('(').unwrap_or(("", &regex));
+    let (choices, after) = group.rsplit_once(')').unwrap_or((group, ""));
+    let name = |choice| {
+        let whole = format!("{before}{choice}{after}");
+        let name = whole.trim_start_matches(".*").trim_end_matches('$').replace("\\.", ".");
+        let end = if whole.ends_with('$') || name.starts_with('.') { "" } else { "*" };
+        let glob = name.strip_prefix(['^', '/']).map_or(format!("*{name}"), String::from);
+        let plain = |c: char| c.is_alphanumeric() || "._-~".contains(c);
+        let text = glob.strip_prefix('*').unwrap_or(&glob);
+        (!text.is_empty() && text.chars().all(plain)).then(|| format!("{glob}{end}"))
+    };
+    choices
+        .split('|')
+        .map(name)
+        .collect::<Option<_>>()
+        .filter(|_| !before.contains('|'))
+        .unwrap_or_default()
 }

@@ -1,7 +1,7 @@
 //! Interpreters: their inline code, and the scripts and modules that they start.
 
 use crate::eval::file_name;
-use crate::eval::marks::is_hole;
+use crate::eval::marks::{UNKNOWN, is_hole};
 use crate::languages;
 use crate::table::prelude::*;
 use Language::{JavaScript, Perl, Php, Python, Ruby};
@@ -183,6 +183,8 @@ fn sed(shell: &mut Shell, args: &Args) {
     shell.take_all(steps, &[]);
     if in_place {
         files.iter().for_each(|file| shell.write(file, Edit));
+    } else if let Some(prefix) = script.strip_prefix("s/^/").or(script.strip_prefix("s/.*/")) {
+        print_prefixed(shell, prefix.split(['/', '&']).next().unwrap_or_default());
     } else if files.is_empty() && script.ends_with(['d', 'p', 'q']) && !script.starts_with('s') {
         shell.print_some_input();
     }
@@ -193,7 +195,18 @@ fn awk(shell: &mut Shell, args: &Args) {
     let read = |program: &str| languages::awk(&program.replace(is_hole, "1"));
     let steps = shell.read_code(&program, read);
     shell.take_all(steps, &[]);
+    if let Some((_, printed)) = program.split_once("print \"") {
+        print_prefixed(shell, printed.split('"').next().unwrap_or_default());
+    }
     if args.values("-i|--include").any(|library| library.starts_with("inplace")) {
         files.iter().filter(|file| !file.contains('=')).for_each(|file| shell.write(file, Edit));
+    }
+}
+
+/// Lines that start with a command, as in `ls | sed 's/^/rm /' | sh`.
+fn print_prefixed(shell: &mut Shell, prefix: &str) {
+    if prefix.contains(' ') && !prefix.contains(['\\', '"', '\'']) {
+        // The rest of the script may do anything to a line, so it stays unknown.
+        shell.print(&format!("{prefix} {UNKNOWN}\n{UNKNOWN}\n"));
     }
 }

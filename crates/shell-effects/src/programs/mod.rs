@@ -26,7 +26,7 @@ pub(crate) use output::which;
 pub(crate) use shells::only_sets_variables;
 
 use crate::Unknown;
-use crate::eval::{Shell, file_name, parent};
+use crate::eval::{Origin, Shell, file_name, parent};
 use crate::table::{Index, Program};
 
 pub(crate) const FAMILIES: &[&[Program]] = &[
@@ -64,6 +64,9 @@ pub(crate) fn start(shell: &mut Shell, word: &str, args: &[String]) {
     let installed = !word.contains('/') || is_installed(word);
     if !installed && !program.is_some_and(|it| it.local) && shells::run_file(shell, word, args) {
         return;
+    }
+    if shell.is_captured() && output::names_its_cache(name, args) {
+        return shell.print_unknown(Origin::Temporary);
     }
     match (program, args) {
         (Some(program), _) => program.apply(shell, name, args),

@@ -1,9 +1,10 @@
 //! Programs that only read, and whose output we can tell: text, paths and lists of files.
 
-use crate::Filter;
 use crate::eval::marks::{STAR, UNKNOWN, has_holes, is_known};
 use crate::eval::{Follow, Origin, file_name, parent};
+use crate::table::is_one_of;
 use crate::table::prelude::*;
+use crate::{Filter, Target};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program(
@@ -155,6 +156,13 @@ pub(crate) fn which(shell: &mut Shell, args: &Args) {
     }
 }
 
+/// Whether a command only prints where a tool keeps its cache, which is as good as temporary.
+pub(super) fn names_its_cache(program: &str, args: &[String]) -> bool {
+    let questions = "npm config get cache|yarn cache dir|pnpm store path|pip* cache dir|uv cache dir|\
+                    brew --cache|go env GOCACHE|go env GOMODCACHE|poetry config cache-dir";
+    args.len() <= 3 && is_one_of(questions, &format!("{program} {}", args.join(" ")))
+}
+
 fn base64(shell: &mut Shell, _: &Args) {
     use base64::Engine;
     let encoded: String = shell.input().unwrap_or_default().split_whitespace().collect();
@@ -187,7 +195,19 @@ fn grep(shell: &mut Shell, args: &Args) {
     let mut roots = args.operands.get(pattern..).unwrap_or_default();
     if !args.has("-l|-L|--files-with-matches|--files-without-match|--files") {
         if roots.is_empty() && !args.has("-o|-c|-n|-q|-r|-R|--only-matching|--count") {
-            shell.print_some_input();
+            let pattern = args.value("-e|--regexp").or(args.operands.first().copied());
+            let plain =
+                !args.has("-v|-i|-f|--invert-match") && args.values("-e|--regexp").count() < 2;
+            let names =
+                pattern.filter(|_| plain).map(super::find::names_in_regex).unwrap_or_default();
+            let input = shell.raw_input().unwrap_or_default();
+            match shell.sole_origin(input.trim_end()).cloned() {
+                Some(Origin::Files(Target::Under { dir, filter })) if filter.names.is_empty() => {
+                    let filter = Filter { names, narrowed: true };
+                    shell.print_unknown(Origin::Files(Target::Under { dir, filter }));
+                }
+                _ => shell.print_some_input(),
+            }
         }
         return;
     }

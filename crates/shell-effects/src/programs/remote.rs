@@ -67,7 +67,10 @@ fn transfer(shell: &mut Shell, args: &Args) {
             }
         });
         if args.has("--remove-source-files") {
-            at(shell, source, |shell, source| shell.delete(source, DeleteMode::Moved));
+            at(shell, source, |shell, source| {
+                shell.delete(source, DeleteMode::Moved);
+                shell.relocate(source, &format!("{destination}/…"));
+            });
         }
     }
 }

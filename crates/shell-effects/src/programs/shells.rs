@@ -72,6 +72,10 @@ fn script(shell: &mut Shell, args: &Args) {
 /// Runs the file at `path` as the kernel would, if it is a script that can be read.
 pub(super) fn run_file(shell: &mut Shell, path: &str, args: &[String]) -> bool {
     let Some(text) = shell.read(path) else { return false };
+    if shell.sole_origin(text.trim_end()).is_some() && !path.ends_with("sh") {
+        // A download with such a name is a compiled program.
+        return false;
+    }
     let first = text.lines().next().unwrap_or_default();
     let mut argv: Vec<String> = match first.strip_prefix("#!") {
         Some(line) => line.split_whitespace().map(String::from).collect(),

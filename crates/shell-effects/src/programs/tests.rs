@@ -48,6 +48,8 @@ fn lists_of_files_flow_into_deletions() {
         ("rm $(grep -rl a src)", "Plain Some(src)"),
         ("rm $(cat list.txt)", "Plain src/app.py; Plain build"),
         ("find . -name a -execdir rm -r b \\;", "Recursive Some(., b)"),
+        ("find . | grep -E '(cache|\\.pyc$)' | xargs rm", "Plain Some(., *cache*, *.pyc)"),
+        ("find . -regex '.*\\.\\(a\\|b\\)' -type f -delete", "Plain Some(., *.a, *.b)"),
         ("xargs rm < list.txt", "Plain src/app.py; Plain build"),
         ("parallel rm -r ::: a b", "Recursive a; Recursive b"),
     ]);
@@ -78,6 +80,9 @@ fn git_is_told_apart_by_what_it_can_lose() {
         ("git clean -nfd; git push -n -f; git remote -v; git worktree list; git commit -h", ""),
         ("git -C src --no-pager reset --hard", "git -C src HardReset"),
         ("git -c alias.x='reset --hard' x", "git HardReset"),
+        ("git clone h/a.git && cd a && git reset --hard", "Add a; git -C a Change"),
+        ("mkdir a && cd a && git reset --hard", "Add a; git -C a HardReset"),
+        ("git diff | patch -R", "git Discard(); Add ."),
         ("git clean -xfd", "git Clean(., true)"),
         ("git checkout main", "git Change"),
         ("git checkout -b src main", "git Change"),

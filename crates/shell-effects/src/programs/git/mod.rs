@@ -3,6 +3,8 @@
 mod refs;
 mod tree;
 
+pub(super) use tree::reverses_own_diff;
+
 use crate::GitAction;
 use crate::eval::{Fact, Follow, quote};
 use crate::table::prelude::*;
@@ -32,7 +34,8 @@ pub(super) const SUBCOMMANDS: Program = program("").abbreviated().rules(&[
         .options("--output=").eg("git diff --output a"),
     on("ls-files", With(tree::list)).options("-x= --exclude="),
     on("diff --name-only", With(tree::list)),
-    on("rev-parse --show-toplevel", With(tree::print_top)),
+    on("rev-parse --show-toplevel", With(|shell, _| tree::print_top(shell, ""))),
+on("rev-parse --git-dir|--git-common-dir|--absolute-git-dir", With(|shell, _| tree::print_top(shell, "/.git"))),
     on("grep -O|--open-files-in-pager", Unfamiliar).options("-e= -O?"),
     on("grep -l|--name-only|--files-with-matches", With(tree::list)),
     on(
@@ -45,7 +48,7 @@ pub(super) const SUBCOMMANDS: Program = program("").abbreviated().rules(&[
     on("add|stage|rm|mv|clean|prune|push|fetch|send-email -n|--dry-run", Reads)
         .options("-e= -o= --exclude= --dry-run").eg("git clean -fdn"),
     on("mv", With(tree::rename)).options("--force"),
-on("apply -R|--reverse !--cached|--check", With(tree::unapply)).eg("git diff | git apply -R"),
+on("apply -R|--reverse !--cached|--check", With(|shell, _| if !reverses_own_diff(shell) { emit(shell, GitAction::Change) })).eg("git diff | git apply -R"),
 on("commit", With(tree::commit)).options("-m= -F= -C= -c= -t= --message= --file= --author="),
     on("checkout", Sub(&tree::CHECKOUT)),
     on("switch", Sub(&tree::SWITCH)),
@@ -159,6 +162,15 @@ fn emit(shell: &mut Shell, action: GitAction) {
     if !matches!(action, GitAction::Fetch | GitAction::Push) {
         shell.forget(|fact| matches!(fact, Fact::Vacated(_)));
     }
+    let local = !matches!(
+        action,
+        GitAction::Change
+            | GitAction::Fetch
+            | GitAction::Push
+            | GitAction::ForcePush { .. }
+            | GitAction::DeleteRemoteRefs { .. }
+    );
+    let action = if local && shell.is_in_new_repository() { GitAction::Change } else { action };
     let dir = shell.target(".", Follow::Yes);
     shell.emit(Action::Git { dir, action });
 }

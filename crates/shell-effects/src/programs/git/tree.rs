@@ -78,7 +78,16 @@ pub(super) const WORKTREE: Program =
             "remove -f|--force",
             With(|shell, args| {
                 for operand in &args.operands {
-                    let path = shell.target(operand, Follow::Yes);
+                    // A worktree may also be named by the last part of its path.
+                    let named = shell
+                        .kind(operand)
+                        .is_none()
+                        .then(|| shell.read(&format!(".git/worktrees/{operand}/gitdir")))
+                        .flatten();
+                    let path = shell.target(
+                        named.as_deref().map_or(operand, |it| parent(it.trim_end())),
+                        Follow::Yes,
+                    );
                     emit(shell, GitAction::DropWorktree { path });
                 }
             }),
@@ -177,17 +186,14 @@ pub(super) fn rename(shell: &mut Shell, args: &Args) {
 }
 
 /// `git diff | git apply -R` takes the uncommitted changes out again.
-pub(super) fn unapply(shell: &mut Shell, _: &Args) {
+pub(crate) fn reverses_own_diff(shell: &mut Shell) -> bool {
     let input = shell.raw_input().unwrap_or_default();
-    match shell.sources(&input).first() {
-        Some(source)
-            if source.program == "git"
-                && matches!(source.args.join(" ").as_str(), "diff" | "diff HEAD") =>
-        {
-            discard(shell, &[])
-        }
-        _ => emit(shell, GitAction::Change),
+    let source = shell.sources(&input).first().filter(|source| source.program == "git");
+    let own = source.is_some_and(|git| matches!(git.args.join(" ").as_str(), "diff" | "diff HEAD"));
+    if own {
+        discard(shell, &[]);
     }
+    own
 }
 
 fn saved(shell: &mut Shell, _: &Args) {
@@ -207,12 +213,14 @@ pub(super) fn clone(shell: &mut Shell, args: &Args) {
         folder = shell.hole("…", Origin::Name);
     }
     shell.write(&folder, WriteMode::Add);
+    shell.make(&format!("{folder}/.git"), Entry::Folder);
     shell.make(&folder, Entry::Folder);
 }
 
 pub(super) fn init(shell: &mut Shell, args: &Args) {
     let folder = args.operands.first().unwrap_or(&".");
     shell.make(folder, Entry::Folder);
+    shell.make(&format!("{folder}/.git"), Entry::Folder);
     shell.in_folder(folder, |shell| emit(shell, GitAction::Change));
 }
 
@@ -238,11 +246,11 @@ pub(super) fn list(shell: &mut Shell, args: &Args) {
     }
 }
 
-pub(super) fn print_top(shell: &mut Shell, _: &Args) {
+pub(super) fn print_top(shell: &mut Shell, suffix: &str) {
     let mut folder = shell.cwd();
     while shell.is_captured() && is_known(&folder) && folder.len() > 1 {
         if shell.kind(&format!("{folder}/.git")).is_some() {
-            return shell.print(&(folder + "\n"));
+            return shell.print(&format!("{folder}{suffix}\n"));
         }
         folder = parent(&folder).into();
     }
