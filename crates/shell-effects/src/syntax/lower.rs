@@ -20,7 +20,7 @@ pub(super) fn lower(outline: Outline, reader: &mut Reader) -> Script {
     if parsed.is_err() {
         parsed = Some(parse(ShellDialect::Zsh)).filter(|zsh| zsh.is_ok()).unwrap_or(parsed);
     }
-    let mut lowering = Lowering { tokens: outline.tokens };
+    let mut lowering = Lowering { outline: &outline.text, tokens: outline.tokens };
     if parsed.is_err() {
         let first = parsed.diagnostics.first();
         let span = lowering.span(first.map_or(parsed.file.span, |first| first.span));
@@ -31,16 +31,17 @@ pub(super) fn lower(outline: Outline, reader: &mut Reader) -> Script {
         if parsed.is_ok() {
             reader.invalid("a word or operator is out of place", left.span);
         }
-        script.extend(lowering.salvage(&outline.text));
+        script.extend(lowering.salvage());
     }
     script
 }
 
-struct Lowering {
+struct Lowering<'a> {
+    outline: &'a str,
     tokens: Vec<Token>,
 }
 
-impl Lowering {
+impl Lowering<'_> {
     /// The index of the first token at or after an offset in the outline.
     fn index(&self, position: ast::Position) -> usize {
         self.tokens.partition_point(|token| token.at < position.offset())
@@ -126,10 +127,13 @@ impl Lowering {
     fn command(&mut self, statement: &ast::Stmt) -> Command {
         let ends = statement.terminator_span.map_or(statement.span.end, |span| span.start);
         let whole = ast::Span::from_positions(statement.span.start, ends);
-        let (span, range) = (self.span(whole), self.index(whole.start)..self.index(ends));
+        let span = self.span(whole);
         let kind = match &statement.command {
             ast::Command::Simple(_) => {
-                return simple(self.tokens.get_mut(range).unwrap_or_default());
+                let (start, end) = (self.index(whole.start), self.index(ends));
+                let is_gap = |token: &&Token| self.outline[token.at..].starts_with(' ');
+                let gaps = self.tokens[end..].iter().take_while(is_gap).count();
+                return simple(self.tokens.get_mut(start..end + gaps).unwrap_or_default());
             }
             ast::Command::Compound(compound) => self.compound(compound, span),
             ast::Command::Function(function) => {
@@ -220,8 +224,9 @@ impl Lowering {
     }
 
     /// Takes each run of left-over words for a command, so that what is plainly there is judged.
-    fn salvage(&mut self, outline: &str) -> Script {
-        let adjacent = |a: &Token, b: &Token| matches!(&outline[a.at..b.at], "w " | "<w ");
+    fn salvage(&mut self) -> Script {
+        let adjacent =
+            |a: &Token, b: &Token| matches!(&self.outline[a.at..b.at], " " | "w " | "<w ");
         let runs = self.tokens.chunk_by_mut(adjacent);
         runs.filter(|run| run.iter().any(|token| token.item.is_some())).map(simple).collect()
     }

@@ -193,7 +193,12 @@ impl Outliner<'_, '_> {
             self.open.push(Open::Header);
             self.push("()", start, None);
         } else {
-            self.enter(Open::Parenthesis);
+            // In zsh's `for name (list)` the header goes on.
+            if self.position == Position::AfterName {
+                self.open.push(Open::Parenthesis)
+            } else {
+                self.enter(Open::Parenthesis)
+            }
             self.push("(", start, None);
         }
         self.position = Position::Command;
@@ -232,6 +237,10 @@ impl Outliner<'_, '_> {
         if self.keyword(text, start) {
             return;
         }
+        // A program's arguments mean nothing to the grammar, so they leave only a gap.
+        let in_header =
+            matches!(self.open[..], [.., Open::Header] | [.., Open::Header, Open::Parenthesis]);
+        let is_gap = self.position == Argument && !in_header;
         self.position = match self.position {
             Command | Prefix if DECLARATIONS.contains(&text) => Declaration,
             Command | Prefix if text == "builtin" => Prefix,
@@ -239,7 +248,7 @@ impl Outliner<'_, '_> {
             Declaration | Pattern => self.position,
             _ => Argument,
         };
-        self.push("w", start, Some(Item::Word(word)));
+        self.push(if is_gap { "" } else { "w" }, start, Some(Item::Word(word)));
     }
 
     /// Records `text` if it is a reserved word in this position.
