@@ -8,7 +8,10 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("-f|--file", SqlFile(Value("-f|--file"), SqlDialect::Postgres)),
         on("", Sql(Stdin, SqlDialect::Postgres)),
     ]),
-    program("sqlite3")
-        .single_dash()
-        .rules(&[on("-readonly", Reads), on("", Sql(OperandsFrom(1), SqlDialect::Sqlite))]),
+    program("sqlite3").single_dash().rules(&[on("-readonly", Reads), on("", With(sqlite))]),
 ];
+
+fn sqlite(shell: &mut Shell, args: &Args) {
+    let Some((file, texts)) = args.operands.split_first() else { return };
+    texts.iter().for_each(|text| shell.sql(text, SqlDialect::Sqlite, Some(file)));
+}

@@ -14,6 +14,7 @@ mod output;
 mod packages;
 mod remote;
 mod runners;
+mod services;
 mod shells;
 mod system;
 #[cfg(test)]
@@ -44,6 +45,7 @@ pub(crate) const FAMILIES: &[&[Program]] = &[
     packages::PROGRAMS,
     remote::PROGRAMS,
     runners::PROGRAMS,
+    services::PROGRAMS,
     shells::PROGRAMS,
     system::PROGRAMS,
     text::PROGRAMS,
