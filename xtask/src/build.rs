@@ -8,8 +8,9 @@ use anyhow::{Context, Result, ensure};
 use hook_core::HookName;
 use serde_json::Value;
 
-/// A static binary starts without the dynamic loader. Set for the whole workspace, this would
-/// break procedural macros; with `--target` it applies to the hooks alone.
+/// A static binary starts without the dynamic loader, and one at a fixed address without patching
+/// the pointers in its tables. Set for the whole workspace, this would break procedural macros;
+/// with `--target` it applies to the hooks alone.
 const STATIC_FLAGS: &str = "-Ctarget-feature=+crt-static -Crelocation-model=static";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
