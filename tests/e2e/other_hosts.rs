@@ -33,6 +33,7 @@ on_both_hosts!(
     a_failing_check_blocks_the_stop,
     an_edited_file_is_formatted,
     a_clone_without_the_binaries_can_talk_but_not_edit,
+    a_guard_that_is_killed_refuses_the_call,
     hooks_in_the_user_scope_guard_a_session_in_a_subfolder,
 );
 
@@ -140,6 +141,13 @@ fn a_clone_without_the_binaries_can_talk_but_not_edit(host: &str) {
     assert!(turn.requests.len() == 2 && !project.path("new.txt").exists(), "{turn}");
 }
 
+fn a_guard_that_is_killed_refuses_the_call(host: &str) {
+    let project = project_with(host, &["bash-guard"]);
+    project.script(".claude/hooks/bash-guard", "kill -KILL $$");
+    let turn = Headless::new(host, &project).prompt("Go", [shell("touch new.txt")]);
+    assert!(turn.results().len() == 1 && !project.path("new.txt").exists(), "{turn}");
+}
+
 fn hooks_in_the_user_scope_guard_a_session_in_a_subfolder(host: &str) {
     let project = project_with(host, &[]);
     install(&project, &["plan-gate"], &["--host", host, "--scope", "user"]);
@@ -227,4 +235,15 @@ fn gemini_is_quiet_about_edits_while_formatting_is_off() {
     let turn = Headless::new("gemini", &project).prompt("Go", [write("main.rs", "fn main( ){}\n")]);
     assert!(!turn.stderr.contains("is off"), "{turn}");
     assert_eq!(project.read("main.rs"), "fn main( ){}\n");
+}
+
+#[test]
+fn codex_refuses_the_call_when_a_guard_hangs() {
+    let project = project_with("codex", &["bash-guard"]);
+    project.script(".claude/hooks/bash-guard", "exec sleep 600");
+    let mut settings: Value = serde_json::from_str(&project.read(".codex/hooks.json")).unwrap();
+    settings["hooks"]["PreToolUse"][0]["hooks"][0]["timeout"] = 1.into();
+    project.write(".codex/hooks.json", settings.to_string());
+    let turn = Headless::new("codex", &project).prompt("Go", [shell("touch new.txt")]);
+    assert!(turn.results().len() == 1 && !project.path("new.txt").exists(), "{turn}");
 }

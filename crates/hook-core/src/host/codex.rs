@@ -62,13 +62,18 @@ fn handler(trigger: &Trigger, binary: Location) -> Value {
             report_missing(path, trigger.moment)
         ),
     };
-    json!({ "type": "command", "command": command, "timeout": trigger.timeout.as_secs() })
+    let mut handler =
+        json!({ "type": "command", "command": command, "timeout": trigger.timeout.as_secs() });
+    if trigger.moment == Moment::BeforeTool {
+        handler["onFailure"] = "block".into();
+    }
+    handler
 }
 
 /// Ends a shell line that found no binary. It refuses a tool call, and only warns of anything else.
 pub(super) fn report_missing(path: &str, moment: Moment) -> String {
     let code = if moment == Moment::BeforeTool { 2 } else { 1 };
-    format!("echo '{path} is not installed' >&2; exit {code}")
+    format!("echo '{path} is not installed, or did not run' >&2; exit {code}")
 }
 
 /// What a subagent is told, as one text or in pieces.

@@ -69,12 +69,15 @@ fn handler(trigger: &Trigger, binary: Location) -> Value {
         // The host puts the folder in itself, already quoted. It would take the shell's own "not
         // found" for a block, drop every prompt, and never let a turn end.
         Location::Project(path) | Location::Plugin(path) => {
-            // After an edit it shows stderr to the user, who would read "is off" every time.
-            let quiet = if trigger.moment == Moment::AfterTool { " 2>/dev/null" } else { "" };
-            format!(
-                "d=$GEMINI_PROJECT_DIR; [ -x \"$d/{path}\" ] && exec \"$d/{path}\"{quiet}; {}",
-                codex::report_missing(path, trigger.moment)
-            )
+            let file = format!("\"$d/{path}\"");
+            let run = match trigger.moment {
+                // It would take a guard that died of a signal for one with no objection.
+                Moment::BeforeTool => format!("(exec {file}); s=$?; [ $s -lt 126 ] && exit $s"),
+                // It shows stderr to the user, who would read "is off" after every edit.
+                Moment::AfterTool => format!("[ -x {file} ] && exec {file} 2>/dev/null"),
+                _ => format!("[ -x {file} ] && exec {file}"),
+            };
+            format!("d=$GEMINI_PROJECT_DIR; {run}; {}", codex::report_missing(path, trigger.moment))
         }
     };
     // Without a name the host shows the whole line while the hook runs.
