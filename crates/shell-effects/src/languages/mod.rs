@@ -21,7 +21,7 @@ use crate::{DeleteMode, Domain, Loss, Unknown, WriteMode};
 
 /// One thing that embedded code does. Paths are shell words, so that they expand as any other
 /// does: `$1`… are the arguments that follow the code, `$(mktemp -d)` is a temporary path, and what
-/// is not known is opaque. Their spans are empty.
+/// is not known is opaque.
 #[derive(Clone, Debug)]
 pub(crate) enum Step {
     Write {

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use crate::Span;
 use crate::syntax::{Operator, Part, PartKind, Word};
 
 /// Keeps a copy cheap, however often code joins a string to itself.
@@ -94,7 +93,7 @@ impl Text {
     }
 
     pub(super) fn word(&self) -> Word {
-        let word = |parts| Word { parts, span: Span::default() };
+        let word = |parts| Word { parts };
         let part = |piece: &Piece| {
             let kind = match piece {
                 Piece::Literal(text) | Piece::Glob(text) => PartKind::Literal(text.to_string()),

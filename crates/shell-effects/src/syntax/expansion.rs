@@ -78,7 +78,7 @@ impl Reader<'_> {
             self.eat_any(&[":-", ":=", ":+", ":?", "-", "=", "+", "?", "##", "#", "%%", "%"]);
         // Outer double quotes reach into a default value, but not into a pattern.
         let quoted = quoted && sign.is_some_and(|sign| !sign.starts_with(['#', '%']));
-        let (operand_start, mut parts) = (self.at, Parts::default());
+        let mut parts = Parts::default();
         while self.peek().is_some_and(|byte| byte != b'}') {
             match self.ahead() {
                 [b'<' | b'>', b'(', ..] if !quoted && sign.is_some() => {
@@ -88,7 +88,7 @@ impl Reader<'_> {
                 _ => self.piece(&mut parts, quoted),
             }
         }
-        let word = self.finish(parts, operand_start);
+        let word = parts.word();
         self.close("}", start);
         if self.text[start + 1..].starts_with([' ', '\t', '\n', '|']) {
             self.invalid("${ is followed by a command", self.span_from(start));

@@ -186,7 +186,7 @@ impl Lowering<'_> {
             },
             Ast::For(it) => CommandKind::For {
                 variable: it.targets.first().map(|name| self.name(name.span)).unwrap_or_default(),
-                items: it.words.as_ref().map_or_else(|| arguments(span), |words| self.words(words)),
+                items: it.words.as_ref().map_or_else(arguments, |words| self.words(words)),
                 body: self.script(&it.body),
             },
             Ast::Select(it) => CommandKind::For {
@@ -195,7 +195,7 @@ impl Lowering<'_> {
                 body: self.script(&it.body),
             },
             Ast::Case(it) => CommandKind::Case {
-                subject: self.word(it.word.span).unwrap_or(Word { parts: Vec::new(), span }),
+                subject: self.word(it.word.span).unwrap_or(Word { parts: Vec::new() }),
                 arms: it.cases.iter().map(|arm| self.arm(arm)).collect(),
             },
             Ast::Arithmetic(it) => self.test(it.left_paren_span),
@@ -262,7 +262,7 @@ fn plain(span: Span, kind: CommandKind) -> Command {
 }
 
 /// `"$@"`
-fn arguments(span: Span) -> Vec<Word> {
+fn arguments() -> Vec<Word> {
     let kind = PartKind::Parameter { name: "@".to_owned(), all: false, operator: None };
-    vec![Word { parts: vec![Part { kind, quoted: true }], span }]
+    vec![Word { parts: vec![Part { kind, quoted: true }] }]
 }

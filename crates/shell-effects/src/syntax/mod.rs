@@ -4,8 +4,6 @@
 //! chains. So it gets an outline of each script, in which words, redirects and connectors are
 //! placeholders. They are decoded from the source, and each must turn up again in the tree.
 
-#![allow(dead_code)]
-
 #[cfg(test)]
 mod differential;
 mod expansion;

@@ -179,7 +179,7 @@ impl Outliner<'_, '_> {
         if (after_for || at_command) && self.reader.at_arithmetic() {
             let mut parts = Parts::default();
             parts.push(self.reader.arithmetic(b'(', ")"), true);
-            let test = Item::Test(vec![self.reader.finish(parts, start)]);
+            let test = Item::Test(vec![parts.word()]);
             self.push(if after_for { "((;;))" } else { "((1))" }, start, Some(test));
             self.position = Position::Command;
             return;

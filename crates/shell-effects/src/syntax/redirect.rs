@@ -75,7 +75,7 @@ impl Reader<'_> {
             "<>" | ">>" | "&>>" | ">>&" | ">>|" => RedirectKind::Append,
             _ => RedirectKind::Truncate,
         };
-        (Some(Redirect { fd, kind, word, span: self.span_from(start) }), heredoc)
+        (Some(Redirect { fd, kind, word }), heredoc)
     }
 
     fn heredoc(&self, word: &Word, start: usize, strips_tabs: bool) -> Heredoc {
@@ -111,9 +111,8 @@ impl Reader<'_> {
         } else {
             self.up_to(end, read)
         };
-        let span = self.span_from(start);
         self.at = after;
-        Word { parts, span }
+        Word { parts }
     }
 
     /// Where the body ends, and where the commands go on.

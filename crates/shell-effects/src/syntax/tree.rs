@@ -90,7 +90,6 @@ pub(crate) struct Redirect {
     pub fd: u32,
     pub kind: RedirectKind,
     pub word: Word,
-    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,7 +106,6 @@ pub(crate) enum RedirectKind {
 #[derive(Clone, Debug)]
 pub(crate) struct Word {
     pub parts: Vec<Part>,
-    pub span: Span,
 }
 
 #[derive(Clone, Debug)]

@@ -23,6 +23,10 @@ impl Parts {
         self.0.push(Part { kind, quoted });
     }
 
+    pub(super) fn word(self) -> Word {
+        Word { parts: self.0 }
+    }
+
     /// The substitutions that expanding these parts would run.
     pub(super) fn into_scripts(self) -> Vec<Script> {
         let scripts = |part: Part| match part.kind {
@@ -65,7 +69,7 @@ impl Reader<'_> {
                 [b'(', next, ..] if patterns && self.at > start && *next != b')' => {
                     self.glob_group(&mut parts);
                 }
-                _ if self.at_word_end() => return self.finish(parts, start),
+                _ if self.at_word_end() => return parts.word(),
                 _ => self.piece(&mut parts, false),
             }
         }
@@ -76,10 +80,6 @@ impl Reader<'_> {
             [] | [b'\r', b'\n', ..] => true,
             [byte, ..] => b" \t\n;&|<>()".contains(byte),
         }
-    }
-
-    pub(super) fn finish(&self, parts: Parts, start: usize) -> Word {
-        Word { parts: parts.0, span: self.span_from(start) }
     }
 
     /// Reads one escape, quotation, expansion or run of plain text.
@@ -194,7 +194,7 @@ impl Reader<'_> {
             let scripts = self.up_to(start + subscript, read);
             if !scripts.is_empty() {
                 let parts = vec![Part { kind: PartKind::Opaque(scripts), quoted: true }];
-                values.push(self.finish(Parts(parts), start));
+                values.push(Word { parts });
             }
         }
         let append = self.eat("+") || element;
@@ -228,12 +228,12 @@ impl Reader<'_> {
             let (before, mut parts) = (self.at, Parts::default());
             let word = if words.last().and_then(bare) == Some("=~") {
                 self.regex(&mut parts);
-                self.finish(parts, before)
+                parts.word()
             } else if !matches!(self.ahead(), [b'<' | b'>', b'(', ..])
                 && let Some(operator) = self.eat_any(&["&&", "||", "(", ")", "<", ">"])
             {
                 parts.text(operator, false);
-                self.finish(parts, before)
+                parts.word()
             } else {
                 self.word(!self.rest().starts_with("!("))
             };

@@ -60,6 +60,19 @@ impl Reader<'_> {
                 }
             }
             Rule::Request => self.request(arguments),
+            Rule::PureWithout(options) if arguments.option(options).is_some() => {
+                self.steps.push(Step::Change(Domain::Files))
+            }
+            Rule::PureWithout(_) => {}
+            Rule::Member if let Some(member) = second.and_then(Value::literal) => {
+                return self.member(first.clone(), &member);
+            }
+            Rule::Member if !matches!(first, Value::Name(_) | Value::Text(_)) => {}
+            // Files and data frames have methods of these names too.
+            Rule::Destroy(_) if matches!(first, Value::Number(_)) && name.ends_with("truncate") => {
+                self.doubt(name)
+            }
+            Rule::Wipe(_) if name.ends_with(".drop") && !arguments.are_empty() => self.doubt(name),
             Rule::Eval => {
                 self.doubt(name);
                 self.eval(first);
@@ -219,9 +232,8 @@ impl Reader<'_> {
     }
 
     pub(super) fn sql(&mut self, query: &Value, database: Option<&Text>) {
-        if database.is_some_and(|file| file.len() < 16 && file.sketch() == ":memory:") {
-            return;
-        }
+        let mut in_memory =
+            database.is_some_and(|file| file.len() < 16 && file.sketch() == ":memory:");
         for query in self.paths(query) {
             let text = query.sketch();
             let verb = text.split_whitespace().next().unwrap_or_default().to_lowercase();
@@ -232,7 +244,11 @@ impl Reader<'_> {
             }
             let dialect =
                 if database.is_some() { SqlDialect::Sqlite } else { SqlDialect::Postgres };
-            for mut step in sql(&text, dialect) {
+            in_memory &= verb != "attach";
+            let lasts = |step: &Step| {
+                !in_memory || !matches!(step, Step::Destroy { .. } | Step::Change(Domain::Data))
+            };
+            for mut step in sql(&text, dialect).into_iter().filter(lasts) {
                 if let Step::Destroy { file, .. } = &mut step {
                     *file = database.map(Text::word);
                 }

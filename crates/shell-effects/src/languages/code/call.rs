@@ -204,7 +204,9 @@ impl Reader<'_> {
             }
             // On a prepared statement these take values, not SQL.
             Value::Database(_) if listed("run all get", name) && !arguments.first().is_text() => {}
-            Value::Database(file) if listed("execute* exec prepare query run all get", name) => {
+            Value::Database(file)
+                if listed("execute* exec prepare query sql run all get", name) =>
+            {
                 self.sql(arguments.first(), Some(file));
             }
             Value::Database(_)
@@ -295,6 +297,7 @@ impl Reader<'_> {
             }
             Rule::NameTest { suffix: false } => self.name_test(first, second, |start| start + "*"),
             Rule::Require => self.require(first),
+            Rule::Database if arguments.are_empty() => Value::Database(":memory:".into()),
             Rule::Database => Value::Database(first.texts().first().cloned().unwrap_or_default()),
             Rule::Each => {
                 if matches!(second, Value::Name(_)) {

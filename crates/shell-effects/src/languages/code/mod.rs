@@ -33,7 +33,6 @@ pub(crate) enum Language {
     /// And TypeScript, under node, bun or deno.
     JavaScript,
     /// JavaScript with the globals of mongosh.
-    #[allow(dead_code)]
     Mongo,
     Ruby,
     Perl,

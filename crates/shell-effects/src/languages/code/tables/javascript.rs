@@ -10,8 +10,8 @@ pub(super) const JAVASCRIPT: Table = Table {
         while yield",
     member_signs: ". ?.",
     modules: "assert* buffer child_process crypto events fs http https module os path perf_hooks process \
-        querystring readline* stream* string_decoder timers* url util zlib Bun bun.sqlite sqlite \
-        better-sqlite3 glob js-yaml json5 semver toml yaml",
+        querystring readline* stream* string_decoder timers* url util v8 zlib Bun bun.sqlite sqlite \
+        better-sqlite3 glob js-yaml json5 semver toml typescript yaml",
     guarded: "fs child_process process Bun Deno globalThis global module",
     aliases: &[
         ("fs.promises", "fs"),
@@ -95,7 +95,7 @@ const READS: &[Row] = &[
     (
         "assert* buffer.* crypto.* events* os.* path.* perf_hooks.* querystring.* readline.* stream.* \
       timers.* url.* util.* zlib.* js-yaml.* json5.* semver.* toml.* yaml.* module.builtinModules* \
-      http.get https.get",
+      http.get https.get v8.getHeapStatistics",
         Pure,
     ),
     (

@@ -121,6 +121,10 @@ pub(super) enum Rule {
     /// `Rake::Task[name]`.
     Rake,
     Change(Domain),
+    /// Only reads, unless one of these options is given.
+    PureWithout(&'static str),
+    /// Python's `getattr`.
+    Member,
     /// Runs a string as code.
     Eval,
     /// Could do anything.

@@ -10,13 +10,14 @@ pub(super) const PYTHON: Table = Table {
     member_signs: ".",
     modules: "__future__ argparse ast base64 binascii bisect bz2 calendar codecs collections* \
         configparser contextlib copy csv dataclasses datetime decimal difflib dis email* enum errno \
-        filecmp fnmatch fractions functools getpass glob gzip hashlib heapq hmac html* http \
+        filecmp fileinput logging pkgutil signal timeit \
+        fnmatch fractions functools getpass glob gzip hashlib heapq hmac html* http \
         importlib importlib.metadata importlib.util inspect io ipaddress itertools json* keyword \
         locale lzma math mimetypes numbers operator os os.path pathlib platform plistlib pprint \
         random re secrets shlex shutil site socket sqlite3 ssl stat statistics string struct \
         subprocess sys sysconfig tarfile tempfile textwrap time tokenize tomllib traceback types \
         typing unicodedata urllib* uuid warnings wave xml* zipfile zlib zoneinfo \
-        bs4 dateutil* httpx lxml* numpy packaging* pandas PIL* pytz requests toml tomli yaml \
+        bs4 dateutil* openpyxl pypdf httpx lxml* numpy packaging* pandas PIL* pytz requests toml tomli yaml \
         aiohttp anthropic boto3 click cryptography cv2 django fastapi flask jax jinja2 matplotlib openai \
         pip psycopg2 pydantic pytest redis scipy setuptools sklearn sqlalchemy tensorflow torch transformers",
     guarded: "os shutil subprocess sys socket importlib io codecs __builtins__ builtins requests httpx",
@@ -55,7 +56,7 @@ const PATHS: &[Row] = &[
     (".startswith", NameTest { suffix: false }),
     ("map", Map),
     ("__import__ importlib.import_module", Require),
-    ("sqlite3.connect", Database),
+    ("sqlite3.connect duckdb.connect", Database),
     ("xml.*.parse xml.*.ElementTree lxml.*.parse lxml.*.ElementTree", Handle),
 ];
 
@@ -95,12 +96,15 @@ const ACTIONS: &[Row] = &[
       httpx.delete",
         Change(Domain::Remote),
     ),
-    ("shutil.*_archive fileinput.* .extract .extractall", Change(Domain::Files)),
+    ("shutil.*_archive .extract .extractall", Change(Domain::Files)),
+    ("fileinput.input fileinput.FileInput", PureWithout("inplace")),
+    ("logging.basicConfig", PureWithout("filename handlers")),
+    ("getattr", Member),
     ("os.kill os.killpg", Change(Domain::System)),
     (".to_sql", Change(Domain::Data)),
     ("eval exec", Eval),
     (
-        "compile getattr setattr globals locals vars breakpoint yaml.unsafe_load* \
+        "compile setattr globals locals breakpoint yaml.unsafe_load* \
       pandas.read_pickle pandas.read_sql* pandas.ExcelWriter pandas.HDFStore numpy.memmap \
       argparse.FileType .eval .copy_into .move .move_into",
         Opaque,
@@ -111,7 +115,7 @@ const READS: &[Row] = &[
     (
         "abs all any ascii bin bool bytearray bytes callable chr complex dict dir divmod enumerate exit \
       filter float format frozenset hasattr hash help hex id input int isinstance issubclass len max \
-      memoryview min next object oct ord pow print quit range repr round slice sum super type zip \
+      memoryview min next object oct ord pow print quit range repr round slice sum super type vars zip \
       str.* dict.* int.* bytes.* property staticmethod classmethod *Error *Exception SystemExit StopIteration",
         Pure,
     ),
@@ -138,7 +142,8 @@ const READS: &[Row] = &[
     ),
     (
         "bs4.* dateutil.* lxml.* packaging.* pytz.* toml.* tomli.* yaml.* pandas.* numpy.* \
-      *.__version__ *.__file__ *.get_version torch.cuda.is_available torch.cuda.device_count \
+      logging.debug logging.info logging.warning logging.error logging.getLogger pkgutil.iter_modules \
+      timeit.default_timer openpyxl.load_workbook pypdf.PdfReader *.__version__ *.__file__ *.get_version torch.cuda.is_available torch.cuda.device_count \
       torch.cuda.get_device_name sys.modules.keys PIL.Image.open requests.get requests.head httpx.get httpx.head",
         Pure,
     ),

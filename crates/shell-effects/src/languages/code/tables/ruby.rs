@@ -8,7 +8,7 @@ pub(super) const RUBY: Table = Table {
     keywords: "and begin break case class def defined? do else elsif end ensure for if in module next \
         nil not or rescue return then unless until when while yield BEGIN END",
     member_signs: ". &. ::",
-    modules: "base64 bigdecimal csv date digest* fileutils find json open3 ostruct pathname pp \
+    modules: "base64 bigdecimal csv date digest* erb fileutils find json open3 ostruct pathname pp \
         securerandom set shellwords stringio tempfile time tmpdir uri yaml zlib",
     guarded: "File FileUtils Dir IO Kernel Process Object ObjectSpace Open3",
     aliases: &[("Kernel", ""), ("IO.write", "File.write"), ("Pathname.new", "Pathname")],

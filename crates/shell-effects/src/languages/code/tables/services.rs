@@ -24,7 +24,7 @@ pub(super) const SERVICES: &[Row] = &[
     (
         "*.delete_all *.destroy_all *.deleteMany *.delete_many *.deleteAll *.drop db*.remove \
       *.objects.delete *.all.delete *.all.each.delete *.all.destroy *.all.destroy! *.query.delete *.query.forceDelete \
-      *.table.delete *.deleteFrom *._raw_delete knex.del knex.delete",
+      *.table.delete *.deleteFrom *._raw_delete *.updateMany *.update_many knex.del knex.delete",
         Wipe(Loss::Data),
     ),
     ("*.sync *.synchronize *.destroy", Forced),
@@ -38,8 +38,8 @@ pub(super) const SERVICES: &[Row] = &[
         Destroy(Loss::Cloud),
     ),
     (
-        "*.insertOne *.insertMany *.insert_one *.insert_many *.updateOne *.updateMany *.update_one \
-      *.update_many *.update_all *.replaceOne *.deleteOne *.delete_one *.findOneAndUpdate *.findOneAndDelete *.createIndex \
+        "*.insertOne *.insertMany *.insert_one *.insert_many *.updateOne *.update_one \
+      *.update_all *.replaceOne *.deleteOne *.delete_one *.findOneAndUpdate *.findOneAndDelete *.createIndex \
       *.dropIndex *.createCollection *.bulkWrite *.bulk_create *.create_all *.objects.create \
       *.filter.delete *.exclude.delete *.get.delete *.filter.update *.where.delete *.create! *.update! *.save! *.destroy!",
         Change(Domain::Data),
