@@ -90,6 +90,7 @@ impl Shell<'_> {
             (_, Some(folder)) => folder.into(),
         };
         let path = self.absolute(&folder);
+        self.spend((path.len() + stack.len() * 16) * 8);
         // Going back cannot fail, even if we could not tell that the folder exists.
         let certain = name == "popd"
             || operand.as_deref() == Some("-")
@@ -139,6 +140,7 @@ impl Shell<'_> {
             let count = words.first().and_then(|word| word.parse().ok()).unwrap_or(1);
             let arguments = elements(&self.variable(ARGUMENTS).unwrap_or_default());
             // An unknown last argument may stand for several.
+            self.spend(arguments.len() * 32);
             let open = usize::from(arguments.last().is_some_and(|last| !is_known(last)));
             let rest = &arguments[count.min(arguments.len() - open)..];
             self.state.set(ARGUMENTS, &array(rest));

@@ -17,7 +17,7 @@ pub(super) struct Disk {
     /// By absolute path, which may start with the hole of a `mktemp`.
     made: BTreeMap<PathBuf, Entry>,
     /// Where files now lie, and where they lay before the command.
-    moved: Vec<(PathBuf, Target)>,
+    moved: BTreeMap<PathBuf, Vec<Target>>,
     links: BTreeMap<PathBuf, Option<PathBuf>>,
     texts: BTreeMap<String, Option<Rc<str>>>,
 }
@@ -97,7 +97,7 @@ impl Shell<'_> {
         let source = self.target(from, Follow::No);
         let Some(key) = self.key(to, Follow::No) else { return };
         let earlier = self.moved_into(from, &source);
-        self.disk.moved.extend(earlier.into_iter().map(|target| (key.clone(), target)));
+        self.disk.moved.entry(key.clone()).or_default().extend(earlier);
         if self.is_folder(from) {
             self.make(to, Entry::Folder);
         }
@@ -105,7 +105,7 @@ impl Shell<'_> {
             self.learn(Fact::Vacated(path.clone()));
         }
         if !self.is_vacated(&source) && !self.is_new(&source) {
-            self.disk.moved.push((key, source));
+            self.disk.moved.entry(key).or_default().push(source);
         }
     }
 
@@ -120,6 +120,17 @@ impl Shell<'_> {
     /// Records the text that a file now holds.
     pub(crate) fn store(&mut self, word: &str, text: String) {
         self.make(word, Entry::File(text));
+    }
+
+    /// Records text that is added to the end of a file.
+    pub(crate) fn append(&mut self, word: &str, text: &str) {
+        match self.key(word, Follow::Yes).and_then(|key| self.disk.made.get_mut(&key)) {
+            Some(Entry::File(held)) => held.push_str(text),
+            _ => {
+                let held = self.kind(word).map(|_| self.content(word) + "\n");
+                self.store(word, held.unwrap_or_default() + text);
+            }
+        }
     }
 
     /// The text of the file `word`: a hole, until [`Shell::filled`] needs it.
@@ -271,7 +282,7 @@ impl Shell<'_> {
 
     /// Where the files that this command has moved into `target` came from.
     fn moved_into(&mut self, word: &str, target: &Target) -> Vec<Target> {
-        if self.disk.moved.is_empty() || !self.is_here() || !self.spend(self.disk.moved.len()) {
+        if self.disk.moved.is_empty() || !self.is_here() {
             return Vec::new();
         }
         let (dir, pattern) = match target {
@@ -284,7 +295,7 @@ impl Shell<'_> {
             }
             _ => return Vec::new(),
         };
-        let origin = |(now, before): &(PathBuf, Target)| match (now.strip_prefix(&dir), before) {
+        let origin = |now: &PathBuf, before: &Target| match (now.strip_prefix(&dir), before) {
             (Ok(inside), _) if !inside.as_os_str().is_empty() => {
                 let matches = |glob| fast_glob::glob_match(glob, &*inside.to_string_lossy());
                 pattern.as_ref().is_none_or(matches).then(|| before.clone())
@@ -298,6 +309,13 @@ impl Shell<'_> {
             }
             (inside, _) => inside.is_ok().then(|| before.clone()),
         };
-        self.disk.moved.iter().filter_map(origin).collect()
+        let moved = &self.disk.moved;
+        let inside = moved.range(dir.clone()..).take_while(|(now, _)| now.starts_with(&dir));
+        let around = dir.ancestors().skip(1).filter_map(|folder| moved.get_key_value(folder));
+        let pairs =
+            inside.chain(around).flat_map(|(now, all)| all.iter().map(move |before| (now, before)));
+        let origins: Vec<_> = pairs.map(|(now, before)| origin(now, before)).collect();
+        self.spend(origins.len() * SYSTEM_CALL);
+        origins.into_iter().flatten().collect()
     }
 }

@@ -230,6 +230,7 @@ impl Shell<'_> {
             ("TMPDIR", _) if value.is_none() && !self.is_here() => Some("/tmp".into()),
             (_, Ok(position @ 1..)) => {
                 let arguments = elements(&value?);
+                self.spend(arguments.len() * 16);
                 // A glob or a command's output may stand for any number of arguments.
                 let open = arguments.last().filter(|last| !is_known(last));
                 // In a script or function, a missing argument is certain to be empty.

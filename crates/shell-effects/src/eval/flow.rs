@@ -120,7 +120,8 @@ impl Shell<'_> {
                 self.for_each_choice([subject], |shell| shell.case(subject, arms))
             }
             CommandKind::Function { name, body } => {
-                self.spend(body.span.end.saturating_sub(body.span.start) + self.functions.len());
+                let copied = if Rc::strong_count(&self.functions) > 1 { self.functions.len() } else { 0 };
+self.spend(body.span.end.saturating_sub(body.span.start) + copied * 16);
                 let function = Function { body: Rc::new(*body.clone()), frame: self.frame.clone() };
                 Rc::make_mut(&mut self.functions).insert(name.clone(), function);
                 self.succeed()

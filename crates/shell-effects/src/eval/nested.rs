@@ -133,7 +133,7 @@ impl Shell<'_> {
     pub(crate) fn run_shell_with(&mut self, text: &str, argv: &[String]) {
         let (name, args) = argv.split_first().map_or(("sh", argv), |(name, args)| (name, args));
         let aliases = take(&mut self.aliases);
-        self.spend(self.state.size());
+        self.spend(self.state.size() * 16);
         self.run_to_exit(|shell| {
             shell.state = shell.state.inherited();
             shell.state.set("0", name);

@@ -64,6 +64,7 @@ impl Shell<'_> {
     /// The files that `word` names.
     pub(crate) fn target(&mut self, word: &str, follow: Follow) -> Target {
         let path = self.absolute(word);
+        self.spend(path.len());
         let mut rest = path.chars();
         match rest.next().and_then(|first| self.origin(first)) {
             _ if path.contains('\n') => Target::Unknown(self.show(word)),

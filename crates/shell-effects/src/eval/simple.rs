@@ -11,6 +11,7 @@ use crate::{Limit, Unknown};
 
 /// The most combinations of values that one command is analysed with.
 const MAX_CHOICES: usize = 512;
+const CHOICE_COST: usize = 256;
 
 impl Shell<'_> {
     pub(super) fn simple(&mut self, all: &Command, set: &[Assignment], words: &[Word]) -> Flow {
@@ -45,7 +46,7 @@ impl Shell<'_> {
             self.unknown(Unknown::Limit(Limit::Expansion));
         }
         for mut choice in 0..count.min(MAX_CHOICES) {
-            if !self.spend(start.size() / 16) {
+            if !self.spend(CHOICE_COST + start.size() / 4) {
                 break;
             }
             self.state = start.clone();
@@ -62,8 +63,10 @@ impl Shell<'_> {
 
     fn with_assignments(&mut self, assignments: &[Assignment], argv: &[String]) -> Flow {
         let Some(name) = argv.first() else {
+            let started = self.analysis.invocations.len();
             assignments.iter().for_each(|assignment| self.assign(assignment));
-            return self.either();
+            let certain = !assignments.is_empty() && self.analysis.invocations.len() == started;
+            return self.decided(certain.then_some(true));
         };
         if builtins::declares(name) {
             return self.declare(argv, assignments);
@@ -117,8 +120,7 @@ impl Shell<'_> {
         }
         self.exec(argv);
         let (mut flow, facts) = (self.either(), take(&mut self.jumps.on_success));
-        if let Some(state) = flow.ok.as_mut().filter(|_| !facts.is_empty()) {
-            self.spend(state.size());
+        if let Some(state) = &mut flow.ok {
             facts.into_iter().for_each(|fact| state.learn(fact));
         }
         flow

@@ -11,6 +11,8 @@ use super::{Origin, Shell};
 /// Kept as variables, under names that no script can assign.
 pub(super) const CWD: &str = ".";
 pub(super) const ARGUMENTS: &str = "@";
+/// Facts only reassure, so it is safe to drop those past this many.
+const MAX_FACTS: usize = 64;
 
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct State {
@@ -100,7 +102,9 @@ impl State {
     }
 
     pub(super) fn learn(&mut self, fact: Fact) {
-        Rc::make_mut(&mut self.facts).insert(fact);
+        if self.facts.len() < MAX_FACTS {
+            Rc::make_mut(&mut self.facts).insert(fact);
+        }
     }
 
     /// Takes over what a child process has done to the disk.
@@ -140,7 +144,7 @@ impl Shell<'_> {
         match (a, b) {
             (Some(mut a), Some(b)) => {
                 let work = a.absorb(&b);
-                self.spend(work);
+                self.spend(work * 4);
                 Some(a)
             }
             (a, b) => a.or(b),
@@ -206,14 +210,14 @@ impl Shell<'_> {
 
     /// Records what holds after a program that has no usual way to fail.
     pub(crate) fn learn_now(&mut self, fact: Fact) {
-        if self.is_here() && self.spend(self.state.facts.len()) {
+        if self.is_here() {
             self.state.learn(fact);
         }
     }
 
     /// Drops the facts that the current program may have made untrue.
     pub(crate) fn forget(&mut self, stale: impl Fn(&Fact) -> bool) {
-        if self.spend(self.state.facts.len()) && self.state.facts.iter().any(&stale) {
+        if self.state.facts.iter().any(&stale) {
             Rc::make_mut(&mut self.state.facts).retain(|fact| !stale(fact));
         }
     }

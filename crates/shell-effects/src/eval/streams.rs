@@ -48,17 +48,17 @@ impl Shell<'_> {
                 RedirectKind::Text | RedirectKind::Read => {}
                 RedirectKind::Truncate | RedirectKind::Append => {
                     let append = redirect.kind == RedirectKind::Append;
-                    let kept = if append { self.content(&word) } else { String::new() };
+
                     self.write(&word, if append { WriteMode::Add } else { WriteMode::Overwrite });
-                    sink = (redirect.fd == 1).then_some((word, kept)).or(sink);
+                    sink = (redirect.fd == 1).then_some((word, append)).or(sink);
                 }
             }
         }
         let mut flow = Flow::default();
         match sink {
-            Some((path, kept)) => {
+            Some((path, append)) => {
                 let text = self.capture(|shell| flow = body(shell));
-                self.store(&path, kept + &text);
+                if append { self.append(&path, &text) } else { self.store(&path, text) }
             }
             None => flow = body(self),
         }

@@ -108,6 +108,7 @@ fn scripts_are_read_and_named() {
             "echo 'rm a' > /tmp/s; echo 'rm b' >> /tmp/s; sh /tmp/s",
             "Overwrite /tmp/s; Add /tmp/s; Plain a; Plain b",
         ),
+        ("echo 'rm a' >> /tmp/s; sh /tmp/s", "Add /tmp/s; Plain a"),
         ("sh scripts/loop.sh", "Computed in scripts/loop.sh"),
         ("npm test", "Run(Check)"),
         ("cd src; npm run build", "Run(Check); Recursive dist in package.json: build"),
@@ -145,7 +146,8 @@ fn moves_links_and_new_files_are_carried_forward() {
 fn blow_ups_are_reported() {
     let doubling = format!("a=x; {} rm $a", "a=$a$a; ".repeat(40));
     let loops = format!("{} ls {}", "for a in {1..50}; do ".repeat(8), "; done".repeat(8));
-    for command in [format!("echo {}", "{a,b}".repeat(40)), doubling, loops] {
+    let squared = format!("echo {0} | xargs -I x echo {0}", "x".repeat(100_000));
+    for command in [format!("echo {}", "{a,b}".repeat(40)), doubling, loops, squared] {
         assert_eq!(effects(&command), "Limit(Expansion)");
     }
     assert_eq!(effects(&format!("{}rm a", "nice ".repeat(40))), "Limit(Nesting)");
@@ -157,6 +159,9 @@ fn long_commands_stay_within_the_budget() {
     let statements: String =
         (0..10_000).map(|n| format!("cd src && v{n}=x; ls $v{n}; cd ..\n")).collect();
     assert!(!effects(&statements).contains("Limit"));
+    let changes: String =
+        (0..5_000).map(|n| format!("mv a{n} b{n}; echo line {n} >> log\n")).collect();
+    assert!(!effects(&changes).contains("Limit"));
     assert_eq!(
         effects(&format!("cat > a <<E\n{}E", "some $text\n".repeat(100_000))),
         "Overwrite a"

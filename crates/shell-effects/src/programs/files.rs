@@ -64,8 +64,7 @@ fn delete_globs(shell: &mut Shell, args: &Args) {
 fn touch(shell: &mut Shell, args: &Args) {
     for file in &args.operands {
         shell.write(file, Add);
-        let text = shell.content(file);
-        shell.store(file, text);
+        shell.append(file, "");
     }
 }
 
@@ -90,9 +89,9 @@ fn tee(shell: &mut Shell, args: &Args) {
     let input = shell.raw_input().unwrap_or_default();
     let mode = if args.program == "sponge" { Edit } else { Overwrite };
     for file in &args.operands {
-        let kept = if append { shell.content(file) } else { String::new() };
+        shell.spend(input.len());
         shell.write(file, if append { Add } else { mode });
-        shell.store(file, kept + &input);
+        if append { shell.append(file, &input) } else { shell.store(file, input.to_string()) }
     }
     shell.print(&input);
 }

@@ -30,6 +30,8 @@ struct Find<'a> {
     roots: Vec<&'a str>,
     rest: &'a [String],
     shallow: bool,
+    /// The expression has a `-print` of its own, so what it prunes goes unlisted.
+    prints: bool,
     acted: bool,
 }
 
@@ -42,7 +44,8 @@ fn find(shell: &mut Shell, args: &Args) {
     let (roots, rest) = rest.split_at(count);
     let roots = if count == 0 { vec!["."] } else { roots.iter().map(String::as_str).collect() };
     let shallow = rest.windows(2).any(|pair| pair[0] == "-maxdepth" && pair[1] == "1");
-    let mut find = Find { roots, rest, shallow, acted: false };
+    let prints = rest.iter().any(|word| word.starts_with("-print"));
+    let mut find = Find { roots, rest, shallow, prints, acted: false };
     let mut picked = find.alternatives(shell, &Picked::default(), 0);
     while !find.rest.is_empty() {
         picked = find.alternatives(shell, &Picked::default(), 0);
@@ -62,6 +65,9 @@ impl<'a> Find<'a> {
         let (mut union, mut current) = (None, start.clone());
         let (mut negated, mut pruned) = (false, false);
         while let Some(word) = self.next() {
+            if !shell.spend(current.filter.names.len() * 16) {
+                self.rest = &[];
+            }
             let before = current.clone();
             match word {
                 ")" => break,
@@ -70,11 +76,7 @@ impl<'a> Find<'a> {
                     continue;
                 }
                 "-o" | "-or" | "," => {
-                    union = if pruned && self.rest.iter().any(|w| w == "-print") {
-                        union
-                    } else {
-                        Some(current.or(union))
-                    };
+                    union = if pruned && self.prints { union } else { Some(current.or(union)) };
                     current = start.clone();
                     current.filter.narrowed |= std::mem::take(&mut pruned);
                 }
@@ -183,7 +185,7 @@ impl<'a> Find<'a> {
             if picked.hollow && removes && command.len() <= 3 {
                 shell.delete(&files, DeleteMode::Moved);
             } else {
-                let argv: Vec<_> = command.iter().map(|word| word.replace("{}", &files)).collect();
+                let argv = super::xargs::replaced(shell, command, "{}", &files);
                 let folder = if beside_each { shell.sibling(&files) } else { ".".into() };
                 shell.in_folder(&folder, |shell| shell.exec(&argv));
             }
@@ -197,17 +199,20 @@ impl<'a> Find<'a> {
     }
 
     fn files(&self, shell: &mut Shell, picked: &Picked) -> Vec<String> {
-        self.roots.iter().map(|root| under(shell, root, &picked.filter, self.shallow)).collect()
+        let work = self.roots.len() * (picked.filter.names.len() + 16) * 16;
+        let roots = if shell.spend(work) { &self.roots[..] } else { &[] };
+        roots.iter().map(|root| under(shell, root, &picked.filter, self.shallow)).collect()
     }
 }
 
 impl Picked {
     fn or(mut self, other: Option<Picked>) -> Picked {
         let Some(other) = other else { return self };
-        if self.filter.names.is_empty() || other.filter.names.is_empty() {
-            self.filter.names.clear();
-        } else if self.filter.names != other.filter.names {
-            self.filter.names.splice(0..0, other.filter.names);
+        let ours = std::mem::take(&mut self.filter.names);
+        if !ours.is_empty() && !other.filter.names.is_empty() {
+            let new = ours != other.filter.names;
+            self.filter.names = other.filter.names;
+            self.filter.names.extend(ours.into_iter().filter(|_| new));
         }
         self.filter.narrowed |= other.filter.narrowed;
         self.hollow &= other.hollow;
@@ -219,7 +224,6 @@ impl Picked {
 
 /// A word that stands for the files that `filter` picks under `root`.
 pub(super) fn under(shell: &mut Shell, root: &str, filter: &Filter, shallow: bool) -> String {
-    shell.spend(root.len() + filter.names.len());
     let mut filter = filter.clone();
     let target = match (shell.target(root, Follow::Yes), filter.names.as_slice()) {
         (Target::Exact(dir), []) if shallow && !filter.narrowed => {

@@ -47,11 +47,15 @@ fn xargs(shell: &mut Shell, args: &Args) {
     let batch = args.value("-n|--max-args").and_then(|count| count.parse().ok());
     shell.with_input(None, |shell| match placeholder {
         Some(placeholder) => items.iter().for_each(|item| {
-            shell.exec(&command.iter().map(|it| it.replace(placeholder, item)).collect::<Vec<_>>());
+            let argv = replaced(shell, command, placeholder, item);
+            shell.exec(&argv);
         }),
         None if items.is_empty() => shell.exec(command),
-        None => (items.chunks(batch.unwrap_or(usize::MAX).max(1)))
-            .for_each(|items| shell.exec(&[command, items].concat())),
+        None => (items.chunks(batch.unwrap_or(usize::MAX).max(1))).for_each(|items| {
+            if shell.spend(size(command)) {
+                shell.exec(&[command, items].concat())
+            }
+        }),
     });
 }
 
@@ -63,7 +67,7 @@ fn parallel(shell: &mut Shell, args: &Args) {
         given = items(shell, args, false);
     }
     let command: Vec<_> = match args.value("-I") {
-        Some(own) => command.iter().map(|word| word.replace(own, "{}")).collect(),
+        Some(own) => replaced(shell, command, own, "{}"),
         None => command.into(),
     };
     for item in given {
@@ -85,11 +89,21 @@ pub(super) fn fill_placeholders(shell: &mut Shell, command: &[String], item: &st
         ("{/.}", &name),
         ("{//}", folder),
     ];
-    let fill =
-        |word: &String| values.iter().fold(word.clone(), |word, (from, to)| word.replace(from, to));
-    let mut filled: Vec<_> = command.iter().map(fill).collect();
+    let fill = |words: Vec<String>, (from, to)| replaced(shell, &words, from, to);
+    let mut filled = values.into_iter().fold(command.to_vec(), fill);
     if filled == command {
         filled.push(item.into());
     }
     filled
+}
+
+/// `words` with `to` in place of each `from`, or nothing if that is more than the budget allows.
+pub(super) fn replaced(shell: &mut Shell, words: &[String], from: &str, to: &str) -> Vec<String> {
+    let added = || words.iter().map(|word| word.matches(from).count() * to.len()).sum();
+    let affordable = shell.spend(size(words)) && shell.spend(added());
+    words.iter().take_while(|_| affordable).map(|word| word.replace(from, to)).collect()
+}
+
+fn size(words: &[String]) -> usize {
+    words.iter().map(|word| word.len() + 8).sum()
 }

@@ -234,7 +234,9 @@ pub(super) fn list(shell: &mut Shell, args: &Args) {
         return shell.print("");
     }
     let whole = args.path == ["ls-files"];
-    let skip = args.before_dashes.map_or(if whole { 0 } else { usize::MAX }, |count| count - 1);
+    let skip = args
+        .before_dashes
+        .map_or(if whole { 0 } else { usize::MAX }, |count| count.saturating_sub(1));
     let pathspecs = args.operands.get(skip..).filter(|it| !it.is_empty()).unwrap_or(&["."]);
     let narrowed = !whole || args.has("-o|-m|-i|-d|-u|--others|--modified|--ignored|--deleted");
     for target in targets(shell, pathspecs) {
