@@ -56,8 +56,10 @@ fn ln(shell: &mut Shell, args: &Args) {
     }
     for (source, link) in pairs(shell, &args) {
         shell.replace(&link, if args.has("-f|--force") { mode(&args) } else { Add });
-        if args.has("-s|--symbolic") && is_known(&source) {
-            let source = if args.has("-r|--relative") { shell.absolute(&source) } else { source };
+        if is_known(&source) {
+            // A write goes through a hard link as it does through a symlink.
+            let as_written = args.has("-s|--symbolic") && !args.has("-r|--relative");
+            let source = if as_written { source } else { shell.absolute(&source) };
             shell.make(&link, Entry::Link(source.into()));
         }
     }

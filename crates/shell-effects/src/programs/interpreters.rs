@@ -59,10 +59,14 @@ pub(super) const PROGRAMS: &[Program] = &[
         .rules(&[on("", With(sed))]),
     program("awk gawk mawk nawk")
         .options(
-            "-F= -v= -f= -e= -i= -l= --file= --source= --include= --assign= --field-separator=",
+            "-F= -v= -f= -E= -e= -i= -l= --file= --source= --include= --assign= --field-separator=",
         )
         .in_order()
-        .rules(&[on("", With(awk))]),
+        .rules(&[
+            also("-o|-p|-d|--pretty-print|--profile|--dump-variables", Change(Domain::Files)),
+            also("-l|--load", Unfamiliar),
+            on("", With(awk)),
+        ]),
 ];
 
 fn python(shell: &mut Shell, args: &Args) {
@@ -163,6 +167,7 @@ fn one_liner(shell: &mut Shell, args: &Args, language: Language) {
 fn scripts<'a>(shell: &mut Shell, args: &Args, operands: &'a [&'a str]) -> (String, &'a [&'a str]) {
     let mut lines: Vec<_> = args.values("-e|--expression|--source").map(String::from).collect();
     lines.extend(args.values("-f|--file").map(|path| shell.content(path)));
+    lines.extend(args.values("-E").map(|path| shell.content(path)));
     match operands.split_first() {
         Some((script, files)) if lines.is_empty() => (script.to_string(), files),
         _ => (lines.join("\n"), operands),

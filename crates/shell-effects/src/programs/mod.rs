@@ -26,9 +26,9 @@ mod xargs;
 pub(crate) use output::which;
 pub(crate) use shells::only_sets_variables;
 
-use crate::Unknown;
 use crate::eval::{Origin, Shell, file_name, parent};
 use crate::table::{Index, Program};
+use crate::{Action, Task, Unknown};
 
 pub(crate) const FAMILIES: &[&[Program]] = &[
     archives::PROGRAMS,
@@ -71,7 +71,13 @@ pub(crate) fn start(shell: &mut Shell, word: &str, args: &[String]) {
         return shell.print_unknown(Origin::Temporary);
     }
     match (program, args) {
-        (Some(program), _) => program.apply(shell, name, args),
+        (Some(program), _) => {
+            if !installed && !program.local && !parent(word).ends_with("bin") {
+                // It may only share its name with the program that we know.
+                shell.emit(Action::Run(Task::Other));
+            }
+            program.apply(shell, name, args);
+        }
         (None, [.., last]) if installed && last == "--help" => {}
         (None, [only]) if installed && only == "--version" => {}
         (None, _) if installed && word.contains('/') && shells::run_file(shell, word, args) => {}

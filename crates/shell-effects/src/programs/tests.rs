@@ -69,6 +69,7 @@ fn wrappers_keep_their_place_and_rights() {
         ("echo 'rm /a' | ssh h bash", "Remote(h) Plain /a"),
         ("npx -y rimraf@5 'build/*'", "Recursive Glob(build, *)"),
         ("uv run --with a rm b", "Plain b"),
+        ("flock /tmp/a ./ls", "Add /tmp/a; Run(Other)"),
         ("watch -n1 rm a", "Plain a"),
     ]);
 }
@@ -83,6 +84,8 @@ fn git_is_told_apart_by_what_it_can_lose() {
         ("git clone h/a.git && cd a && git reset --hard", "Add a; git -C a Change"),
         ("mkdir a && cd a && git reset --hard", "Add a; git -C a HardReset"),
         ("git diff | patch -R", "git Discard(); Add ."),
+        ("git branch -v a", "git Change"),
+        ("GIT_EXTERNAL_DIFF='rm a' git diff", "Plain a"),
         ("git clean -xfd", "git Clean(., true)"),
         ("git checkout main", "git Change"),
         ("git checkout -b src main", "git Change"),

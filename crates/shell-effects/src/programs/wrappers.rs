@@ -57,6 +57,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .rules(&[also("-o", Write(Value("-o"), WriteMode::Overwrite)), on("", Exec(Here))]),
     program("chroot").rules(&[on("*", Exec(Container)).eg("chroot /mnt ls")]),
     program("flock").options("-w= -E= -c= --timeout= --command=").rules(&[
+        also("*", With(lock_file)),
         on("* $ -c|--command", ShellText(Value("-c|--command"), Here)).eg("flock a -c ls"),
         on("*", Exec(Here)).eg("flock -n /tmp/lock ls -c"),
     ]),
@@ -107,6 +108,13 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("", All(&[Change(Domain::System), Exec(Here)])).eg("screen -dmS a ls"),
     ]),
 ];
+
+/// `flock` makes its lock file, unless it is given a descriptor.
+fn lock_file(shell: &mut Shell, args: &Args) {
+    for path in args.path.iter().filter(|path| path.parse::<u32>().is_err()) {
+        shell.write(path, WriteMode::Add);
+    }
+}
 
 fn sudo(shell: &mut Shell, args: &Args) {
     shell.elevated(|shell| match args.rest() {

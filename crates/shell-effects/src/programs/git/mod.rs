@@ -30,6 +30,10 @@ pub(super) const PROGRAMS: &[Program] = &[
 
 pub(super) const SUBCOMMANDS: Program = program("").abbreviated().rules(&[
     on("* $ -h", Reads),
+also("ls-remote|fetch|pull|clone|archive --upload-pack|--exec", ShellText(Value("--upload-pack|--exec"), Here)).options("--upload-pack= --exec="),
+on("fast-export --export-marks", Write(Value("--export-marks"), Overwrite)),
+on("lfs track $", Reads),
+on("merge", CHANGE).options("-m= -F= -s= -X="),
     on("log|show|diff|diff-*|whatchanged|range-diff|shortlog|rev-list --output", Write(Value("--output"), Overwrite))
         .options("--output=").eg("git diff --output a"),
     on("ls-files", With(tree::list)).options("-x= --exclude="),
@@ -108,7 +112,7 @@ on("commit", With(tree::commit)).options("-m= -F= -C= -c= -t= --message= --file=
     on("subtree|svn|p4 push|dcommit|submit", With(|shell, _| emit(shell, GitAction::Push))),
     on("send-email", Change(Domain::Remote)),
     on(
-        "add|stage|rm|reset|merge|rebase|pull|cherry-pick|revert|am|apply|bisect|gc|repack|\
+        "add|stage|rm|reset|rebase|pull|cherry-pick|revert|am|apply|bisect|gc|repack|\
          notes|replace|rerere|sparse-checkout|maintenance|lfs|subtree|symbolic-ref|update-index|\
          read-tree|write-tree|commit-tree|checkout-index|hash-object|mktag|mktree|pack-refs|fsck|\
          merge-file|mergetool|bundle|fast-import|commit-graph|prune-packed|interpret-trailers",
@@ -133,6 +137,14 @@ fn git(shell: &mut Shell, args: &Args) {
         if is_one_of(COMMAND_SETTINGS, &key.to_lowercase()) {
             shell.run_shell(command);
         }
+    }
+    if let Some(command) =
+        shell.variable("GIT_EXTERNAL_DIFF").filter(|_| args.operands.contains(&"diff"))
+    {
+        shell.scoped(|shell| {
+            shell.export("GIT_EXTERNAL_DIFF", "");
+            shell.run_shell(&command);
+        });
     }
     let run = |shell: &mut Shell| match alias(args) {
         Some(text) => shell.run_shell(&text),

@@ -16,7 +16,7 @@ pub(super) const BRANCH: Program = program("")
         on("* -f|--force", With(|shell, args| drop_branch(shell, args.path[0]))).eg("git branch -f a b"),
         on("-d|-m|-c|-u|--delete|--move|--copy|--set-upstream-to|--unset-upstream|--edit-description", CHANGE),
         on("$", Reads).eg("git branch -vv"),
-        on("-l|-a|-r|-v|--list|--all|--remotes|--contains|--no-contains|--merged|--no-merged", Reads)
+        on("-l|-a|-r|--list|--all|--remotes|--contains|--no-contains|--merged|--no-merged", Reads)
             .eg("git branch --contains abc"),
         on("", CHANGE).eg("git branch new"),
     ]);
