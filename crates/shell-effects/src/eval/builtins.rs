@@ -109,7 +109,7 @@ impl Shell<'_> {
             // `cd ""` succeeds, and goes nowhere.
             ok = self.join(ok, Some(start.clone()));
         }
-        Flow { ok, failed: (!certain).then_some(start) }
+        Flow { ok, failed: Some(start.failing(certain)) }
     }
 
     fn jump(&mut self, name: &str, words: &[String]) -> Flow {

@@ -20,6 +20,8 @@ pub(super) struct Disk {
     moved: BTreeMap<PathBuf, Vec<Target>>,
     links: BTreeMap<PathBuf, Option<PathBuf>>,
     texts: BTreeMap<String, Option<Rc<str>>>,
+    /// Something has been mounted, so a new folder may hold anything.
+    pub mounted: bool,
 }
 
 #[derive(Clone)]
@@ -267,6 +269,7 @@ impl Shell<'_> {
             )
         };
         self.is_here()
+            && !self.disk.mounted
             && path.ancestors().find(is_made).is_some_and(|made| self.machine.kind(made).is_none())
     }
 

@@ -5,6 +5,7 @@ use std::mem::{replace, take};
 use super::marks::{self, has_holes};
 use super::state::{ARGUMENTS, CWD, Flow, State, array};
 use super::{Origin, Shell, file_name};
+use crate::table::is_one_of;
 use crate::{Invocation, Place, Unknown, programs};
 
 /// Shell text that stands for exactly these words.
@@ -32,6 +33,7 @@ impl Shell<'_> {
         }
         self.streams.described = false;
         self.record(file_name(word), args);
+        self.disk.mounted |= is_one_of("mount*|*fs|*fuse|rclone|hdiutil", file_name(word));
         self.deeper(|shell| {
             if !has_holes(file_name(word)) {
                 return programs::start(shell, word, args);

@@ -65,8 +65,8 @@ impl Shell<'_> {
         let Some(name) = argv.first() else {
             let started = self.analysis.invocations.len();
             assignments.iter().for_each(|assignment| self.assign(assignment));
-            let certain = !assignments.is_empty() && self.analysis.invocations.len() == started;
-            return self.decided(certain.then_some(true));
+            let mut programs = self.analysis.invocations[started..].iter().map(|it| &it.program);
+            return self.ended(programs.all(|name| matches!(name.as_str(), "mktemp" | "pwd")));
         };
         if builtins::declares(name) {
             return self.declare(argv, assignments);
@@ -118,8 +118,9 @@ impl Shell<'_> {
         if let Some(flow) = self.builtin(argv) {
             return flow;
         }
+        let seldom = crate::programs::seldom_fails(self, argv);
         self.exec(argv);
-        let (mut flow, facts) = (self.either(), take(&mut self.jumps.on_success));
+        let (mut flow, facts) = (self.ended(seldom), take(&mut self.jumps.on_success));
         if let Some(state) = &mut flow.ok {
             facts.into_iter().for_each(|fact| state.learn(fact));
         }

@@ -24,6 +24,9 @@ pub(super) struct State {
     pub refuse_unset: bool,
     /// Code that could not be read may have set any variable.
     pub opaque: bool,
+    /// Reached only if something failed that hardly ever does. What runs in such a state counts,
+    /// but the state gives way to any other that it meets.
+    unlikely: bool,
 }
 
 /// Something reassuring that holds on every way to this point.
@@ -112,6 +115,12 @@ impl State {
         self.facts = child.facts.clone();
     }
 
+    /// This state, as it is if a command fails that `seldom` does, or that may well.
+    pub(super) fn failing(mut self, seldom: bool) -> State {
+        self.unlikely |= seldom;
+        self
+    }
+
     pub(super) fn size(&self) -> usize {
         self.variables.len() + self.facts.len()
     }
@@ -142,6 +151,7 @@ pub(super) fn elements(value: &str) -> Vec<String> {
 impl Shell<'_> {
     pub(super) fn join(&mut self, a: Option<State>, b: Option<State>) -> Option<State> {
         match (a, b) {
+            (Some(a), Some(b)) if a.unlikely != b.unlikely => Some(if a.unlikely { b } else { a }),
             (Some(mut a), Some(b)) => {
                 let work = a.absorb(&b);
                 self.spend(work * 4);
@@ -165,7 +175,14 @@ impl Shell<'_> {
     }
 
     pub(super) fn either(&self) -> Flow {
-        Flow { ok: Some(self.state.clone()), failed: Some(self.state.clone()) }
+        self.ended(false)
+    }
+
+    pub(super) fn ended(&self, seldom_fails: bool) -> Flow {
+        Flow {
+            ok: Some(self.state.clone()),
+            failed: Some(self.state.clone().failing(seldom_fails)),
+        }
     }
 
     /// A variable's value, or `None` if nothing sets it. One with several values is unknown here:

@@ -27,7 +27,7 @@ pub(crate) use output::which;
 pub(crate) use shells::only_sets_variables;
 
 use crate::eval::{Origin, Shell, file_name, parent};
-use crate::table::{Index, Program};
+use crate::table::{Args, Index, Program};
 use crate::{Action, Task, Unknown};
 
 pub(crate) const FAMILIES: &[&[Program]] = &[
@@ -82,6 +82,21 @@ pub(crate) fn start(shell: &mut Shell, word: &str, args: &[String]) {
         (None, [only]) if installed && only == "--version" => {}
         (None, _) if installed && word.contains('/') && shells::run_file(shell, word, args) => {}
         (None, _) => shell.unknown(Unknown::Unfamiliar(shell.show(word))),
+    }
+}
+
+/// Whether a command is one of the steps that set a scratch folder up, and hardly ever fail.
+pub(crate) fn seldom_fails(shell: &mut Shell, argv: &[String]) -> bool {
+    let Some((name, words)) = argv.split_first() else { return true };
+    let args = || Args::parse(name, words, "-m=");
+    match name.as_str() {
+        "echo" | "printf" | "true" | ":" | "touch" | "pwd" => true,
+        "rm" => args().has("-f|--force"),
+        "mkdir" => {
+            args().has("-p|--parents") || args().operands.iter().all(|it| shell.kind(it).is_none())
+        }
+        "git" => words.first().is_some_and(|verb| verb == "init"),
+        _ => false,
     }
 }
 
