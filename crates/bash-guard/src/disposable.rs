@@ -8,32 +8,22 @@ use hook_core::files;
 const CACHES: &[&str] = &[
     ".DS_Store",
     ".angular",
-    ".cache",
-    ".ccls-cache",
     ".dart_tool",
     ".docusaurus",
     ".eggs",
-    ".eslintcache",
     ".hypothesis",
     ".ipynb_checkpoints",
-    ".mypy_cache",
     ".next",
     ".nox",
     ".nuxt",
     ".nyc_output",
-    ".parcel-cache",
     ".pnpm-store",
-    ".pytest_cache",
     ".pytype",
-    ".ruff_cache",
-    ".sass-cache",
-    ".stylelintcache",
     ".svelte-kit",
     ".tox",
     ".turbo",
     ".venv",
     ".vite",
-    ".zig-cache",
     "CMakeCache.txt",
     "CMakeFiles",
     "DerivedData",
@@ -160,7 +150,10 @@ const IN_SYSTEM: &[&str] = &["/var/cache", "/var/lib/apt/lists"];
 
 /// Whether a name, or every name that a glob matches, is a cache.
 pub(crate) fn is_cache_name(name: &str) -> bool {
-    CACHES.contains(&name) || CACHE_ENDINGS.iter().any(|ending| name.ends_with(ending))
+    let hidden_cache = name.starts_with('.') && name.ends_with("cache");
+    hidden_cache
+        || CACHES.contains(&name)
+        || CACHE_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
 /// The same for names that are not worth a question inside the project.

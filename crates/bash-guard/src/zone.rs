@@ -117,6 +117,11 @@ impl<'a> Zones<'a> {
         self.cx.project.home().is_some_and(|home| home.starts_with(path))
     }
 
+    /// Whether home or the project lies in this folder.
+    pub(crate) fn holds_work(&self, path: &Path) -> bool {
+        self.holds_home(path) || self.roots().any(|root| root.starts_with(path))
+    }
+
     fn root_of(&self, path: &Path) -> Option<&Path> {
         self.roots().find(|root| path.starts_with(root) && root.parent().is_some())
     }

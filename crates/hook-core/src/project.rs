@@ -10,8 +10,15 @@ use crate::{config, gate, git, paths};
 /// Names the project to commands that the agent runs, which are not told it by the host.
 pub(crate) const ROOT_VARIABLE: &str = "GATEHOUSE_PROJECT_DIR";
 
-const TEMP_FOLDERS: [&str; 6] =
-    ["/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp", "/private/var/folders"];
+const TEMP_FOLDERS: [&str; 7] = [
+    "/tmp",
+    "/var/tmp",
+    "/dev/shm",
+    "/private/tmp",
+    "/private/var/tmp",
+    "/private/var/folders",
+    "/var/folders",
+];
 
 #[derive(Clone, Debug)]
 pub struct Project {

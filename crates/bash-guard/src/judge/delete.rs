@@ -53,16 +53,33 @@ impl<'a> Judge<'a> {
                 self.delete_at(step, dir, DeleteMode::Recursive, Reach::Named)
             }
             Target::Under { dir, filter } if self.spares_work(step, dir, &filter.names) => {}
-            Target::Under { dir, filter } => {
-                self.delete_at(step, dir, mode, Reach::Filtered(filter))
-            }
+            Target::Under { dir, filter } => self.delete_filtered(step, dir, filter, mode),
         }
+    }
+
+    fn delete_filtered(
+        &mut self,
+        step: Step<'a>,
+        dir: &Path,
+        filter: &'a Filter,
+        mode: DeleteMode,
+    ) {
+        // The temp folder itself must stay, but anything in it may go.
+        if self.zone(step, &dir.join("any")) == Zone::Disposable && !self.zones.holds_work(dir) {
+            return;
+        }
+        let history = dir.join(".git");
+        if filter.names.iter().any(|name| fast_glob::glob_match(name, ".git")) && history.is_dir() {
+            self.delete_at(step, &history, mode, Reach::Named);
+        }
+        self.delete_at(step, dir, mode, Reach::Filtered(filter));
     }
 
     fn delete_matches(&mut self, step: Step<'a>, dir: &Path, pattern: &str, mode: DeleteMode) {
         let name = pattern.trim_end_matches('/').rsplit('/').next().unwrap_or(pattern);
         if self.spares_work(step, dir, &[name.to_owned()])
-            || self.zone(step, &dir.join(pattern)) == Zone::Disposable
+            || (self.zone(step, &dir.join(pattern)) == Zone::Disposable
+                && !self.zones.holds_work(dir))
         {
             return;
         }
