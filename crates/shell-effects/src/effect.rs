@@ -246,6 +246,8 @@ pub enum Limit {
     Text,
     #[error("{} levels of nesting", crate::MAX_NESTING)]
     Nesting,
+    #[error("{} words and operators", crate::MAX_TOKENS)]
+    Tokens,
     #[error("work for expanding its braces, globs, variables and loops")]
     Expansion,
 }

@@ -19,6 +19,9 @@ pub use machine::{FileKind, Machine};
 
 /// The most shell text that is analysed, in bytes.
 pub const MAX_TEXT: usize = 2 << 20;
+/// Bounds memory for text that is nothing but one-letter commands. Ordinary text meets
+/// [`MAX_TEXT`] first.
+const MAX_TOKENS: usize = 500_000;
 /// How deeply substitutions, compound commands, wrappers and scripts may nest.
 pub const MAX_NESTING: usize = 32;
 

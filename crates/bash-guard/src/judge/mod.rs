@@ -178,12 +178,16 @@ impl<'a> Judge<'a> {
             Action::Git { dir, action } => self.git(step, dir, action),
             Action::Destroy { loss, what, file } => self.destroy(step, *loss, what, file.as_ref()),
             Action::Unknown(Unknown::Downloaded) => self.report(rules::RUN_DOWNLOAD, step, ""),
-            Action::Unknown(cause @ Unknown::Limit(Limit::Text | Limit::Nesting))
-                if step.effect.script.is_none() =>
-            {
-                self.report(rules::OVER_LIMIT, step, &cause.to_string());
+            Action::Unknown(cause @ Unknown::Limit(limit)) => {
+                // The agent can split its own command, but not a script that it only starts.
+                let own = *limit != Limit::Expansion && step.effect.script.is_none();
+                self.report(
+                    if own { rules::OVER_LIMIT } else { rules::UNPARSED },
+                    step,
+                    &cause.to_string(),
+                );
             }
-            Action::Unknown(cause @ (Unknown::Syntax(_) | Unknown::Limit(_))) => {
+            Action::Unknown(cause @ Unknown::Syntax(_)) => {
                 self.doubt(rules::UNPARSED, step, &hook_core::text::line(&cause.to_string(), 200));
             }
             Action::Unknown(_) | Action::Change(_) | Action::Run(_) => {}

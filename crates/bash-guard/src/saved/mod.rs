@@ -146,7 +146,8 @@ impl Store {
         for path in paths {
             let (file, content) = SavedFile::read(path)?;
             let stored = contents.join(&file.digest);
-            if !stored.metadata().is_ok_and(|stored| stored.len() == file.size) {
+            if !matches!(files::read_up_to(&stored, usize::MAX), Ok(Some(kept)) if kept == content)
+            {
                 usage.add(file.size)?;
                 files::replace(&stored, Some(0o600), |out| out.write_all(&content))?;
             }

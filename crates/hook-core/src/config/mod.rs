@@ -65,7 +65,8 @@ pub fn load<T: DeserializeOwned + Default>(hook: HookName, project: &Project) ->
     let (mut texts, mut unread) = (Vec::new(), Vec::new());
     for file in layers(project) {
         match files::read_text(&file) {
-            Ok(text) => texts.extend(text.map(|text| (file, text))),
+            // A carriage return in a multi-line command would reach the shell as part of a word.
+            Ok(text) => texts.extend(text.map(|text| (file, text.replace("\r\n", "\n")))),
             Err(error) => unread.push(Problem {
                 file,
                 line: None,

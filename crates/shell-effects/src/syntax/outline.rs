@@ -102,6 +102,7 @@ impl Reader<'_> {
 impl Outliner<'_, '_> {
     /// Reads one token, unless the script is over.
     fn token(&mut self) -> bool {
+        self.reader.count_token();
         self.reader.skip_blanks();
         let start = self.reader.at;
         match self.reader.peek() {

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::{Limit, MAX_NESTING, Span, Unknown};
+use crate::{Limit, MAX_NESTING, MAX_TOKENS, Span, Unknown};
 
 /// Later problems are mostly echoes of the first.
 const MAX_PROBLEMS: usize = 4;
@@ -16,12 +16,13 @@ pub(super) struct Reader<'a> {
     origin: Option<Span>,
     /// How many more bytes may be looked at ahead of reading them.
     lookahead: usize,
+    tokens: usize,
 }
 
 impl<'a> Reader<'a> {
     pub(super) fn new(text: &'a str) -> Self {
         let lookahead = text.len() * (MAX_NESTING + 2);
-        Self { text, at: 0, depth: 0, problems: Vec::new(), origin: None, lookahead }
+        Self { text, at: 0, depth: 0, problems: Vec::new(), origin: None, lookahead, tokens: 0 }
     }
 
     pub(super) fn rest(&self) -> &'a str {
@@ -106,10 +107,21 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Gives up on the rest of the text.
     pub(super) fn too_deep(&mut self) {
+        self.give_up(Limit::Nesting);
+    }
+
+    pub(super) fn count_token(&mut self) {
+        self.tokens += 1;
+        if self.tokens > MAX_TOKENS {
+            self.give_up(Limit::Tokens);
+        }
+    }
+
+    /// Leaves the rest of the text unread.
+    fn give_up(&mut self, limit: Limit) {
         let start = std::mem::replace(&mut self.at, self.text.len());
-        self.report(Unknown::Limit(Limit::Nesting), self.span_from(start));
+        self.report(Unknown::Limit(limit), self.span_from(start));
     }
 
     /// Every recursion goes through here.
@@ -141,10 +153,15 @@ impl<'a> Reader<'a> {
         read: impl FnOnce(&mut Reader) -> T,
     ) -> T {
         let problems = std::mem::take(&mut self.problems);
-        let mut inner =
-            Reader { depth: self.depth, problems, origin: Some(origin), ..Reader::new(text) };
+        let mut inner = Reader {
+            depth: self.depth,
+            tokens: self.tokens,
+            problems,
+            origin: Some(origin),
+            ..Reader::new(text)
+        };
         let result = read(&mut inner);
-        self.problems = inner.problems;
+        (self.problems, self.tokens) = (inner.problems, inner.tokens);
         result
     }
 
