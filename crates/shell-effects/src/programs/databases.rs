@@ -1,17 +1,165 @@
-//! Database clients.
+//! SQL clients, and the tools that dump, restore and drop their databases.
 
+use super::outcomes::*;
+use crate::table::Outcome;
 use crate::table::prelude::*;
+use SqlDialect::{MySql, Other, Postgres, Sqlite};
+
+const DROPS: Outcome = Destroy(Loss::SqlDrop);
+const POSTGRES: &str = "-c= -f= -d= -h= -p= -U= -v= -o= -L= -F= -P= -R= -T= --command= --file= \
+                        --dbname= --host= --port= --username= --set= --output= --log-file=";
+const MYSQL: &str = "-e= -u= -h= -P= -D= -S= -p? --execute= --user= --host= --port= --database= \
+                     --init-command= --tee=";
 
 pub(super) const PROGRAMS: &[Program] = &[
-    program("psql").options("-c= -f= -d= -h= -p= -U= --command= --file=").rules(&[
-        on("-c|--command", Sql(Value("-c|--command"), SqlDialect::Postgres)),
-        on("-f|--file", SqlFile(Value("-f|--file"), SqlDialect::Postgres)),
-        on("", Sql(Stdin, SqlDialect::Postgres)),
+    Program { names: "psql pgcli usql ysqlsh vsql", ..PSQL },
+    program("mysql mariadb mycli mysqlsh").options(MYSQL).rules(&[
+        also("--tee", adds_to("--tee")),
+        also("--init-command", Sql(Value("--init-command"), MySql)),
+        also("--file", SqlFile(Value("--file"), MySql)),
+        on("-e|--execute", Sql(Value("-e|--execute"), MySql)).eg("mysql -uroot -pe -Ne 'SELECT 1'"),
+        on("", Sql(Stdin, MySql)),
     ]),
-    program("sqlite3").single_dash().rules(&[on("-readonly", Reads), on("", With(sqlite))]),
+    program("sqlite3 sqlite duckdb litecli sqlcipher")
+        .single_dash()
+        .options("-cmd= -c= -s= -e= -f= -init= -separator= -newline= -nullvalue= -vfs=")
+        .rules(&[on("", With(sqlite))]),
+    program("sqlite-utils").rules(&[
+        on(
+            "drop-table|drop-view",
+            With(|shell, args| {
+                shell.sql("DROP TABLE t", Sqlite, args.operands.first().copied());
+            }),
+        ),
+        on("tables|views|rows|schema|indexes|triggers|dump|search", Reads),
+        on("insert*|upsert|create-*|add-*|transform|convert|vacuum|enable-*", DATA),
+        on("query", With(sqlite)),
+        on("* * $", With(|shell, args| shell.sql(args.path[1], Sqlite, Some(args.path[0])))),
+    ]),
+    program("sqlcmd mssql-cli").options("-Q= -q= -i= -o= -S= -U= -P= -d= -h= -s= --query=").rules(
+        &[
+            also("-o", saves("-o")),
+            also("-i", SqlFile(Value("-i"), Other)),
+            also("-Q|-q|--query", Sql(Value("-Q|-q|--query"), Other)),
+            on("query", Sql(Operands, Other)),
+            on("delete|create|start|stop|config", Unfamiliar),
+            on("", Sql(Stdin, Other)),
+        ],
+    ),
+    program("sqlplus").rules(&[on("", With(sqlplus))]),
+    program("clickhouse").rules(&[on("client|local", Sub(&CLICKHOUSE))]),
+    Program { names: "clickhouse-client clickhouse-local", ..CLICKHOUSE },
+    program("cockroach").rules(&[
+        on("sql", Sub(&EXECUTE)),
+        on("node decommission", WIPES_CLUSTER),
+        on("node status|ls", Reads),
+    ]),
+    Program { names: "cqlsh ycqlsh trino presto hive beeline spark-sql", ..EXECUTE },
+    Program { names: "snowsql", ..QUERY },
+    program("snow").rules(&[
+        on("sql", Sub(&QUERY)),
+        on("... drop", WIPES_DATA),
+        on("... list|describe", Reads),
+    ]),
+    program("bq").options("-n= --project_id= --location= --format= --destination_table=").rules(&[
+        on("--dry_run", Reads),
+        on("rm|truncate", WIPES_DATA),
+        on("load|query --replace", WIPES_DATA),
+        on("cp -f|--force", WIPES_DATA),
+        also("query --destination_table", DATA),
+        on("query", All(&[Sql(Operands, MySql), Sql(Stdin, MySql)])),
+        on("ls|show|head|version|help|get-iam-policy", Reads),
+        on("", REMOTE),
+    ]),
+    program("dropdb").rules(&[on("", DROPS)]),
+    program("dropuser pg_dropcluster pg_resetwal").rules(&[on("", WIPES_DATA)]),
+    program("createdb createuser vacuumdb reindexdb initdb pgbench").rules(&[on("", DATA)]),
+    reads("pg_isready pg_lsclusters pg_config mysqlshow"),
+    program("pg_dump pg_dumpall")
+        .options(POSTGRES)
+        .rules(&[on("-f|--file", saves("-f|--file")), on("", Reads)]),
+    program("pg_restore").options("-d= -f= -h= -p= -U= -j= -n= -t= -F= --dbname= --file=").rules(
+        &[
+            on("-f|--file", saves("-f|--file")),
+            on("-l|--list", Reads),
+            on("-c|--clean", WIPES_DATA).eg("pg_restore -cd app a.dump"),
+            on("", DATA),
+        ],
+    ),
+    program("pg_ctl pg_ctlcluster").rules(&[
+        on("... stop|kill", STOPS),
+        on("... status", Reads),
+        on("", LOCAL),
+    ]),
+    program("mysqldump mariadb-dump").options("-r= -T= -u= -h= -p? --result-file= --tab=").rules(
+        &[on("-r|-T|--result-file|--tab", saves("-r|-T|--result-file|--tab")), on("", Reads)],
+    ),
+    program("mysqladmin mariadb-admin").options(MYSQL).rules(&[
+        on("... drop", DROPS),
+        on("... shutdown", STOPS),
+        on("ping|status|version|processlist|variables|extended-status $", Reads),
+        on("", DATA),
+    ]),
+    program("mysqlimport").rules(&[on("-d|--delete", WIPES_DATA), on("", DATA)]),
 ];
 
+/// psql, which hosting tools also start.
+pub(super) const PSQL: Program = program("").options(POSTGRES).rules(&[
+    also("-o|--output", saves("-o|--output")),
+    also("-L|--log-file", adds_to("-L|--log-file")),
+    also("-f|--file", SqlFile(Value("-f|--file"), Postgres)),
+    on("-c|--command", With(psql_commands)).eg("psql -Atc 'SELECT 1'"),
+    on("-f|--file", Reads),
+    on("", Sql(Stdin, Postgres)),
+]);
+
+const CLICKHOUSE: Program =
+    program("").options("-q= -h= -u= -d= --query= --queries-file=").rules(&[
+        on("-q|--query", Sql(Value("-q|--query"), MySql)),
+        on("--queries-file", SqlFile(Value("--queries-file"), MySql)),
+        on("", Sql(Stdin, MySql)),
+    ]);
+
+const EXECUTE: Program = program("").options("-e= -f= -u= -p= -k= --execute= --file=").rules(&[
+    on("-e|--execute", Sql(Value("-e|--execute"), Other)),
+    on("-f|--file", SqlFile(Value("-f|--file"), Other)),
+    on("", Sql(Stdin, Other)),
+]);
+
+const QUERY: Program = program("").options("-q= -f= -o= --query= --filename=").rules(&[
+    on("-q|--query", Sql(Value("-q|--query"), Other)),
+    on("-f|--filename", SqlFile(Value("-f|--filename"), Other)),
+    on("", Sql(Stdin, Other)),
+]);
+
+/// The commands share a session, so a later one may roll an earlier one back.
+fn psql_commands(shell: &mut Shell, args: &Args) {
+    let end = |text: &str| if text.trim_start().starts_with('\\') { "\n" } else { "\n;\n" };
+    let script: String = args.values("-c|--command").flat_map(|text| [text, end(text)]).collect();
+    shell.sql(&script, Postgres, None);
+}
+
 fn sqlite(shell: &mut Shell, args: &Args) {
-    let Some((file, texts)) = args.operands.split_first() else { return };
-    texts.iter().for_each(|text| shell.sql(text, SqlDialect::Sqlite, Some(file)));
+    let file = args.operands.first().copied().filter(|file| !matches!(*file, "" | ":memory:"));
+    let texts = args.values("-cmd|-c|-s|-e").chain(args.operands.iter().skip(1).copied());
+    let texts: Vec<_> = texts.map(String::from).chain(shell.input()).collect();
+    let run = |shell: &mut Shell| {
+        args.values("-init|-f").for_each(|path| shell.sql_file(path, Sqlite, file));
+        texts.iter().for_each(|text| shell.sql(text, Sqlite, file));
+    };
+    // A database in memory, or one opened to read, loses nothing unless another is attached.
+    let attaches = texts
+        .iter()
+        .any(|it| ["attach", ".open"].iter().any(|word| it.to_lowercase().contains(word)));
+    let safe = (file.is_none() || args.has("-readonly")) && !attaches;
+    shell.sift(run, |action| {
+        !(safe && matches!(action, Action::Destroy { .. } | Action::Change(Domain::Data)))
+    });
+}
+
+fn sqlplus(shell: &mut Shell, args: &Args) {
+    match args.operands.iter().find_map(|word| word.strip_prefix('@')) {
+        Some(script) => shell.sql_file(script, Other, None),
+        None => Sql(Stdin, Other).apply(shell, args),
+    }
 }

@@ -1,25 +1,38 @@
 //! What programs do, one file for each family. [`crate::table`] explains the rows.
 
 mod archives;
+mod buckets;
 mod checks;
+mod clouds;
+mod clusters;
+mod containers;
 mod copying;
 mod databases;
 mod disks;
 mod files;
 mod find;
+mod forges;
+mod frameworks;
 mod git;
+mod hosting;
+mod infrastructure;
 mod interpreters;
+mod migrations;
 mod network;
+mod outcomes;
 mod output;
 mod packages;
+mod processes;
 mod remote;
 mod runners;
 mod services;
 mod shells;
+mod stores;
 mod system;
 #[cfg(test)]
 mod tests;
 mod text;
+mod throwaway;
 mod wrappers;
 mod xargs;
 
@@ -32,21 +45,32 @@ use crate::{Action, Task, Unknown};
 
 pub(crate) const FAMILIES: &[&[Program]] = &[
     archives::PROGRAMS,
+    buckets::PROGRAMS,
     checks::PROGRAMS,
+    clouds::PROGRAMS,
+    clusters::PROGRAMS,
+    containers::PROGRAMS,
     copying::PROGRAMS,
     databases::PROGRAMS,
     disks::PROGRAMS,
     files::PROGRAMS,
     find::PROGRAMS,
+    forges::PROGRAMS,
+    frameworks::PROGRAMS,
     git::PROGRAMS,
+    hosting::PROGRAMS,
+    infrastructure::PROGRAMS,
     interpreters::PROGRAMS,
+    migrations::PROGRAMS,
     network::PROGRAMS,
     output::PROGRAMS,
     packages::PROGRAMS,
+    processes::PROGRAMS,
     remote::PROGRAMS,
     runners::PROGRAMS,
     services::PROGRAMS,
     shells::PROGRAMS,
+    stores::PROGRAMS,
     system::PROGRAMS,
     text::PROGRAMS,
     wrappers::PROGRAMS,

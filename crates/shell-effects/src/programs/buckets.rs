@@ -1,0 +1,117 @@
+//! Object storage and backups: tools that copy between this machine and a store, or delete there.
+
+use super::outcomes::*;
+use crate::eval::marks::STAR;
+use crate::table::prelude::*;
+use crate::table::{Outcome, is_one_of};
+
+const REMOVES: Outcome = With(remove);
+const COPIES: Outcome = With(copy);
+const MIRRORS: Outcome = With(mirror);
+const FILTERS: &str = "-x= -h= -o= --exclude= --include= --filter= --profile= --region= --acl= \
+    --endpoint-url= --cache-control= --content-type= --storage-class= --project= --config= \
+    --transfers= --min-age= --max-age= --exclude-from= --log-file= --backup-dir= --older-than=";
+
+pub(super) const PROGRAMS: &[Program] = &[
+    Program { names: "gsutil", ..GCS },
+    Program { names: "s3cmd s5cmd", ..S3 },
+    program("azcopy").rules(&[
+        on("--dry-run", Reads),
+        on("remove|rm", WIPES_CLOUD),
+        on("sync --delete-destination", MIRRORS),
+        on("copy|cp|sync", COPIES),
+        on("list|ls|env", Reads),
+    ]),
+    program("rclone").options(FILTERS).rules(&[
+        on("-n|--dry-run", Reads),
+        on("delete|deletefile|purge", REMOVES),
+        on("cleanup|dedupe", WIPES_CLOUD),
+        on("sync|bisync !--backup-dir", MIRRORS),
+        on("move|moveto", All(&[REMOTE, COPIES])),
+        on("copy|copyto|sync", COPIES),
+        on("ls*|cat|size|tree|about|check|*sum|listremotes|version", Reads),
+        on("config show|dump|file", Reads),
+        on("", REMOTE),
+    ]),
+    // MinIO's paths start with an alias, which looks like a folder.
+    program("mc mcli").rules(&[
+        on("--dry-run|--fake", Reads),
+        on("rm|rb", WIPES_CLOUD),
+        on("mirror --remove", WIPES_CLOUD),
+        on("ls|cat|stat|du|tree|head|diff", Reads),
+        on("cp|mv|mb|mirror|pipe", REMOTE),
+    ]),
+    program("restic borg kopia duplicity").options("-r= -p= --repo= --password-file=").rules(&[
+        on("-n|--dry-run", Reads),
+        on("forget|prune|delete|repo-delete|remove-*", WIPES_DATA),
+        on("snapshot|key delete|remove", WIPES_DATA),
+        on("restore --delete", WIPES_DATA),
+        on("snapshots|list|ls|info|stats|diff|find|cat|version|collection-status", Reads),
+        on("check !--repair", Reads),
+        on("restore|extract", FILES),
+        on("", DATA),
+    ]),
+];
+
+/// What follows `aws s3`.
+pub(super) const S3: Program = program("").options(FILTERS).rules(&[
+    on("-n|--dryrun|--dry-run", Reads),
+    on("rm|del", REMOVES).eg("aws s3 rm s3://a --recursive"),
+    on("rb", WIPES_CLOUD),
+    on("sync --delete|--delete-removed", MIRRORS),
+    on("mv", All(&[REMOTE, COPIES])),
+    on("cp|sync|get|put", COPIES),
+    on("ls|la|du|info|cat|presign", Reads),
+    on("", REMOTE),
+]);
+
+/// gsutil, and what follows `gcloud storage`.
+pub(super) const GCS: Program = program("").options(FILTERS).rules(&[
+    on("rsync -n|--dry-run", Reads),
+    on("rm", REMOVES),
+    on("rb", WIPES_CLOUD),
+    on("rsync -d|--delete-unmatched-destination-objects", MIRRORS),
+    on("mv", All(&[REMOTE, COPIES])),
+    on("cp|rsync", COPIES),
+    on("ls|du|cat|stat|hash|version", Reads),
+    on("", Sub(&super::clouds::VERBS)),
+]);
+
+/// Whether `path` is in a store, and not in one of its folders for scratch files.
+fn is_kept(path: &str) -> bool {
+    !path.split('/').skip(1).any(|folder| is_one_of("tmp|temp|cache|.cache|scratch", folder))
+}
+
+fn is_local(path: &str) -> bool {
+    !path.split('/').next().unwrap_or_default().contains(':') && crate::eval::marks::is_known(path)
+}
+
+fn remove(shell: &mut Shell, args: &Args) {
+    match args.operands[..] {
+        [path] if is_local(path) => shell.delete(path, DeleteMode::Recursive),
+        [path] if !is_kept(path) => REMOTE.apply(shell, args),
+        _ => WIPES_CLOUD.apply(shell, args),
+    }
+}
+
+fn copy(shell: &mut Shell, args: &Args) {
+    match args.operands[..] {
+        [.., "-"] => shell.download_to("-"),
+        [_, .., path] if is_local(path) => {
+            let folder = path.ends_with('/') || shell.is_folder(path);
+            shell.write(path, if folder { WriteMode::Add } else { WriteMode::Overwrite });
+        }
+        _ => REMOTE.apply(shell, args),
+    }
+}
+
+/// Makes the destination like the source, deleting whatever else it holds.
+fn mirror(shell: &mut Shell, args: &Args) {
+    match args.operands.get(1) {
+        Some(path) if is_local(path) => {
+            shell.delete(&format!("{path}/{STAR}"), DeleteMode::Recursive)
+        }
+        Some(path) if !is_kept(path) => REMOTE.apply(shell, args),
+        _ => WIPES_CLOUD.apply(shell, args),
+    }
+}

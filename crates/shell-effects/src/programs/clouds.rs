@@ -1,0 +1,105 @@
+//! The clouds' own command lines, told apart by their verbs.
+
+use super::buckets::S3;
+use super::outcomes::*;
+use crate::table::prelude::*;
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("aws awslocal")
+        .options(
+            "--profile= --region= --endpoint-url= --output= --query= --color= --ca-bundle= \
+             --cli-read-timeout= --cli-connect-timeout=",
+        )
+        .rules(&[
+            on("--dry-run|--dryrun|--generate-cli-skeleton", Reads),
+            on("... help $", Reads),
+            on("s3", Sub(&S3)),
+            on("rds-data|athena|redshift-data execute-statement|start-query-execution", QUERY)
+                .options("--sql= --query-string="),
+            on(
+                "* delete-*tag*|delete-message*|delete-item|delete-change-set|delete-alarms|\
+                 delete-dashboards|deregister-targets|deregister-task-definition|\
+                 delete-retention-policy",
+                REMOTE,
+            ),
+            on(
+                "* delete*|terminate-*|purge-*|batch-delete-*|admin-delete-*|force-delete-*|\
+                 deregister-*|destroy-*|schedule-key-deletion|disable-key|close-account|\
+                 release-address|remove-account-*|leave-organization|stop-logging|reset-database",
+                WIPES_CLOUD,
+            ),
+            on("route53 change-resource-record-sets --change-batch=*DELETE*", WIPES_CLOUD)
+                .options("--change-batch="),
+            on("s3api get-object|get-object-torrent", Write(LastOperand, WriteMode::Overwrite))
+                .options("--bucket= --key= --range= --version-id="),
+            on("configure get|list*|export-credentials", Reads),
+            on("configure|sso !list-*", LOCAL),
+            on("eks update-kubeconfig", LOCAL),
+            on(
+                "* describe*|list*|get*|head-*|batch-get-*|batch-describe-*|search*|lookup-*|\
+                 filter-*|validate-*|simulate-*|estimate-*|admin-get-*|admin-list-*|scan|query|\
+                 tail|wait|start-query|select-*",
+                Reads,
+            ),
+            on("* *", REMOTE),
+        ]),
+    program("gcloud").options(CONTEXT).rules(&[
+        on("storage", Sub(&super::buckets::GCS)),
+        on("compute ssh *", ShellText(Value("--command"), Remote)).options("--command= --zone="),
+        on("--sql", All(&[REMOTE, Sql(Value("--sql"), SqlDialect::Other)])).options("--sql="),
+        on("sql backups restore", WIPES_DATA),
+        on("... get-credentials", LOCAL),
+        on("config|components ... set|unset|delete|remove|activate|create|install|update", LOCAL),
+        on("run services|jobs|revisions list|describe|logs", Reads),
+        on("", Sub(&VERBS)),
+    ]),
+    program("az").options(CONTEXT).rules(&[
+        on("deployment * create --mode=complete !-w|-c|--what-if", UNATTENDED).options("--mode="),
+        on("storage ... sync --delete-destination", WIPES_CLOUD),
+        on("extension|config|account ... remove|unset|clear|set|add", LOCAL),
+        on("rest -m|--method=delete", WIPES_CLOUD).options("-m= --method="),
+        on("rest -m|--method=put|post|patch", REMOTE).options("-m= --method="),
+        on("rest !--output-file", Reads),
+        on("", Sub(&VERBS)),
+    ]),
+    program("doctl").rules(&[on("... d|del", WIPES_CLOUD), on("", Sub(&VERBS))]),
+    Program {
+        names: "hcloud linode-cli linode vultr-cli vultr scw oci openstack ibmcloud aliyun civo exo \
+                upctl yc databricks confluent temporal cf",
+        ..VERBS
+    },
+];
+
+const QUERY: crate::table::Outcome = Sql(Value("--sql|--query-string"), SqlDialect::Other);
+/// Options whose values could be mistaken for verbs.
+const CONTEXT: &str = "-n= -g= -a= -m= --name= --project= --account= --resource-group= --app= \
+                       --subscription= --query= --format= --filter= --message= --description=";
+
+/// For any command line of the form `noun… verb`. The gravest verb in it decides.
+pub(super) const VERBS: Program = program("").options(CONTEXT).rules(&[
+    on("--dry-run|--dryrun|--what-if|-h", Reads),
+    on("help", Reads),
+    on("... tag|tags|label|labels|alias|context|plugin|plugins|cache delete|remove|rm|purge", REMOTE),
+    on("cdn|afd ... purge", REMOTE),
+    on(
+        "... delete|destroy|terminate|purge|rm|remove|drop|wipe|rebuild|reinstall|delete-*|\
+         *-delete|purge-*|*:delete|*:destroy",
+        WIPES_CLOUD,
+    )
+    .eg("vultr-cli instance delete 1"),
+    on("... get-credentials|login|logout|init|use|switch|link|unlink|install", LOCAL),
+    on("... download*|pull|export|save|dump", FILES),
+    on(
+        "... create*|update*|set|set-*|unset|add|add-*|remove-*|put|deploy|apply|start|stop|restart|\
+         reboot|reset|resize|scale|enable|disable|attach|detach|import|upload*|publish|push|\
+         submit|invoke|execute|patch|edit|rename|restore|rollback|promote|sync|cancel|upgrade|\
+         reconcile|suspend|resume|deallocate|copy|cp|move|mv|grant|revoke|rotate",
+        REMOTE,
+    ),
+    on("... ssh|scp|exec|shell|connect|run|console !list|describe|show", Unfamiliar),
+    on(
+        "... list|ls|list-*|*-list|get|get-*|describe*|show|show-*|view|status|info|logs|log|read|\
+         tail|search|history|diff|inspect|exists|version|whoami|check|validate|what-if|wait|print-*",
+        Reads,
+    ),
+]);

@@ -1,0 +1,122 @@
+//! Kubernetes, Helm, and the tools that make clusters or deploy to them.
+
+use super::outcomes::*;
+use crate::table::is_one_of;
+use crate::table::prelude::*;
+
+/// Kinds that a controller makes again, or that hold nothing.
+const TRANSIENT: &str =
+    "po|pod|pods|job|jobs|rs|replicaset|replicasets|ev|event|events|lease|leases";
+
+pub(super) const PROGRAMS: &[Program] = &[
+    Program { names: "kubectl oc kubecolor microk8s.kubectl", ..KUBECTL },
+    program("helm")
+        .options("-n= -f= -o= --namespace= --kube-context= --kubeconfig= --values= --output-dir=")
+        .rules(&[
+            on("--dry-run|-h", Reads),
+            on("uninstall|delete|del|un", WIPES_CLUSTER),
+            on("template", adds_to("--output-dir")),
+            on("list|ls|status|get|history|hist|show|inspect|search|lint|diff|env|version", Reads),
+            on("* list|ls", Reads),
+            on("create|package|pull|fetch|dependency|dep", FILES),
+            on("repo|plugin|registry", LOCAL),
+            on("", REMOTE),
+        ]),
+    program("helmfile skaffold tilt devspace kapp").rules(&[
+        on("... destroy|delete|down|purge", WIPES_CLUSTER),
+        on("... apply|sync|deploy|run|dev|up", REMOTE),
+        on("... diff|list|status|lint|inspect|version", Reads),
+    ]),
+    program("kustomize").options("-o= --output=").rules(&[
+        on("build", saves("-o|--output")),
+        on("version", Reads),
+        on("edit|create", FILES),
+    ]),
+    program("kind k3d minikube k3s microk8s k0s").options("-p= --profile=").rules(&[
+        on(
+            "kubectl",
+            With(|shell, args| {
+                let words = args.words.iter().skip_while(|word| *word != "kubectl").skip(1);
+                let words: Vec<_> = words.skip_while(|word| *word == "--").cloned().collect();
+                KUBECTL.apply(shell, "kubectl", &words);
+            }),
+        ),
+        on("delete|reset", WIPES_CLUSTER),
+        on("cluster|node delete|rm", WIPES_CLUSTER),
+        on("get|status|version|ip|logs|docker-env", Reads),
+        on("* list|ls|get|view", Reads),
+        on("", LOCAL),
+    ]),
+    program("k3s-uninstall.sh rke2-uninstall.sh").rules(&[on("", WIPES_CLUSTER)]),
+    program("eksctl kops kubeadm talosctl clusterctl istioctl linkerd velero flux").rules(&[
+        on("--dry-run|-h", Reads),
+        on("... delete|reset|uninstall|drain", WIPES_CLUSTER),
+        on("", Sub(&super::clouds::VERBS)),
+    ]),
+    program("argocd").rules(&[
+        on("--dry-run|-h", Reads),
+        on("app|appset|proj|cluster|repo delete*|rm", WIPES_CLUSTER),
+        on("app sync --prune|--force|--replace", WIPES_CLUSTER),
+        on("app manifests|resources", Reads),
+        on("", Sub(&super::clouds::VERBS)),
+    ]),
+    program("kubectx kubens").rules(&[on("$ !-d|-u", Reads), on("", LOCAL)]),
+    reads("stern kubetail kubeconform kubeval"),
+];
+
+const KUBECTL: Program = program("")
+    .options(
+        "-n= -c= -f= -k= -l= -o= -s= -v= --namespace= --context= --cluster= --kubeconfig= --user= \
+         --server= --token= --as= --container= --filename= --kustomize= --selector= --output= \
+         --field-selector= --grace-period= --timeout= --request-timeout= --image= --env= --target=",
+    )
+    .rules(&[
+        on("exec|rsh *", Exec(Container)).eg("kubectl exec -it db -c pg -- ls -l"),
+        on("run * *", All(&[REMOTE, With(run_pod)])),
+        on("--dry-run|-h", Reads),
+        on("delete", With(delete)),
+        on("drain|delete-project", WIPES_CLUSTER),
+        on("apply --prune", WIPES_CLUSTER),
+        on("replace|apply --force", WIPES_CLUSTER),
+        on("cp", With(super::containers::copy)),
+        on("cluster-info dump --output-directory", FILES),
+        on("kustomize", saves("-o|--output")),
+        on(
+            "get|describe|logs|top|explain|diff|events|wait|version|cluster-info|api-*|options|\
+             completion|help|whoami|status|projects",
+            Reads,
+        ),
+        on("config view|get-*|current-context", Reads),
+        on("rollout status|history", Reads),
+        on("auth can-i|whoami", Reads),
+        on("plugin list", Reads),
+        on("config|port-forward|proxy", LOCAL),
+        on("", REMOTE),
+    ]);
+
+fn delete(shell: &mut Shell, args: &Args) {
+    let transient = |word: &str| {
+        let kinds = word.split('/').next().unwrap_or_default().to_lowercase();
+        kinds.split(',').all(|kind| is_one_of(TRANSIENT, kind.split('.').next().unwrap_or(kind)))
+    };
+    let listed = |word: &str| {
+        let source = shell.sources(word).first();
+        source.is_some_and(|it| it.args.iter().any(|kind| transient(kind)))
+    };
+    let mut named = args.operands.iter().skip(1).filter(|word| word.contains('/'));
+    let routine = args.operands.first().is_some_and(|kind| transient(kind) || listed(kind))
+        && named.all(|word| transient(word))
+        && (!args.has("--all") || args.has("--field-selector"));
+    if routine { REMOTE } else { WIPES_CLUSTER }.apply(shell, args);
+}
+
+/// A new pod has nothing of its own to lose, but it can reach the cluster's databases.
+fn run_pod(shell: &mut Shell, args: &Args) {
+    let command: Vec<_> =
+        args.words.iter().skip_while(|word| *word != "--").skip(1).cloned().collect();
+    let place = crate::Place::Container(shell.show(args.path[1]));
+    shell.sift(
+        |shell| shell.elsewhere(place, |shell| shell.exec(&command)),
+        |action| matches!(action, Action::Destroy { loss, .. } if super::throwaway::reaches_out(*loss)),
+    );
+}

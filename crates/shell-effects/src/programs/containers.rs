@@ -1,0 +1,151 @@
+//! Docker and its kin, Compose, and local virtual machines.
+
+use super::outcomes::*;
+use super::throwaway;
+use crate::table::Outcome;
+use crate::table::prelude::*;
+
+const EVERY_CONTAINER: Outcome = Destroy(Loss::AllContainers);
+const EXEC_OPTIONS: &str = "-e= -u= -w= -v= -p= -l= --env= --env-file= --user= --workdir= --index= \
+                            --name= --volume= --publish= --entrypoint= --detach-keys=";
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("docker podman nerdctl finch")
+        .options("-H= -c= -l= -n= --host= --context= --config= --log-level= --namespace=")
+        .rules(&[
+            on("compose", Sub(&COMPOSE)),
+            on("container|image|buildx|builder", Sub(&OBJECTS)),
+            on("volume rm|remove|prune", WIPES_VOLUME),
+            on("system reset", WIPES_VOLUME),
+            on("system prune --volumes", WIPES_VOLUME),
+            on("system prune !--filter", EVERY_CONTAINER),
+            on("machine rm|reset", WIPES_VOLUME),
+            on("pod rm -a|--all", EVERY_CONTAINER),
+            on("stack|service|node|secret rm|remove|down", WIPES_CLUSTER),
+            on("swarm leave", WIPES_CLUSTER),
+            on(
+                "volume|network|system|context|manifest|stack|service|node|secret|config|plugin|\
+                 pod|machine ls|list|inspect|show|df|info|events|ps|logs|services",
+                Reads,
+            ),
+            on("$", Reads),
+            on("", Sub(&OBJECTS)),
+        ]),
+    Program { names: "docker-compose podman-compose", ..COMPOSE },
+    program("crictl").rules(&[
+        on("rm|rmp|rmi -a|--all", EVERY_CONTAINER),
+        on("exec *", Exec(Container)),
+        on("ps|pods|images|logs|inspect*|info|stats|version", Reads),
+        on("", LOCAL),
+    ]),
+    program("skopeo crane regctl oras").rules(&[
+        on("... delete|rm", Destroy(Loss::Repository)),
+        on("inspect|list-tags|ls|digest|manifest|config|catalog !push|put", Reads),
+    ]),
+    program("colima limactl multipass orb orbctl docker-machine tart").rules(&[
+        on("delete|remove|rm|purge|reset|factory-reset", WIPES_VOLUME),
+        on("exec|shell *", Exec(Container)),
+        on("list|ls|status|info|version", Reads),
+        on("", LOCAL),
+    ]),
+    program("lxc incus").rules(&[
+        on("exec *", Exec(Container)),
+        on("... delete|rm|restore", WIPES_VOLUME),
+        on("... list|ls|info|show", Reads),
+        on("", LOCAL),
+    ]),
+    program("virsh").options("-c= --connect=").rules(&[
+        on("destroy|undefine|*-delete|*-wipe|*-destroy|snapshot-revert", WIPES_VOLUME),
+        on("list|*-list|*info|*dumpxml|domstate|dom*list|domifaddr|version", Reads),
+        on("", LOCAL),
+    ]),
+    program("VBoxManage vboxmanage").rules(&[
+        on("unregistervm|closemedium --delete|--delete-all", WIPES_VOLUME),
+        on("snapshot * delete|restore*", WIPES_VOLUME),
+        on("list|show*", Reads),
+        on("", LOCAL),
+    ]),
+    program("qm pct")
+        .rules(&[on("destroy|rollback", WIPES_VOLUME), on("list|status|config", Reads)]),
+    program("wsl").rules(&[on("--unregister", WIPES_VOLUME), on("-l|--list|--status", Reads)]),
+    program("vagrant").options("-c= --command=").rules(&[
+        on("destroy", WIPES_VOLUME),
+        on("snapshot delete|restore|pop", WIPES_VOLUME),
+        on("ssh -c|--command", ShellText(Value("-c|--command"), Remote)),
+        on("status|global-status|ssh-config|validate|version|port !--prune", Reads),
+        on("* list|outdated", Reads),
+        on("", LOCAL),
+    ]),
+    program("ddev lando").rules(&[
+        on("delete|destroy", WIPES_VOLUME),
+        on("stop -R|--remove-data", WIPES_VOLUME),
+        on("exec", Exec(Container)),
+        on("wp|drush|artisan|mysql|psql", With(|shell, args| shell.exec(args.words))),
+        on("list|describe|info|logs|status|version", Reads),
+    ]),
+];
+
+/// Subcommands for containers, images and builds, which may also stand without their noun.
+const OBJECTS: Program = program("").rules(&[
+    on("exec *", Exec(Container)).options(EXEC_OPTIONS).eg("docker exec -u me db ls -l"),
+    on("run", Sub(&throwaway::RUN)),
+    on("rm|remove|rmi|kill|stop", EVERY_CONTAINER)
+        .fed_by("docker|podman|nerdctl !compose !-f|--filter|-l|--latest|-n ... ps|ls|list|images")
+        .eg("docker rm -f $(docker ps -aq)"),
+    on("rm|remove|rmi|kill|stop -a|--all", EVERY_CONTAINER),
+    on("prune !--filter", With(prune)),
+    on("cp", With(copy)),
+    on("save|export", saves("-o|--output")).options("-o= --output="),
+    on("build|bake --push", REMOTE),
+    on("push", REMOTE),
+    on("ps|ls|list|images|inspect|logs|top|stats|port|diff|history|events|wait|du", Reads),
+    on("info|version|search|help", Reads),
+    on("imagetools inspect", Reads),
+    on("", LOCAL),
+]);
+
+pub(super) const COMPOSE: Program = program("")
+    .options(
+        "-f= -p= --file= --project-name= --profile= --env-file= --project-directory= --progress= \
+         --ansi= --parallel=",
+    )
+    .rules(&[
+        on("--dry-run !exec|run", Reads),
+        on("exec *", Exec(Container)).options(EXEC_OPTIONS),
+        on("run *", All(&[LOCAL, Exec(Container)])).options(EXEC_OPTIONS),
+        on("down|rm", Sub(&TEAR_DOWN)),
+        on("up -V|--renew-anon-volumes", WIPES_VOLUME),
+        on("cp", With(copy)),
+        on("config|convert", saves("-o|--output")).options("-o= --output="),
+        on("ps|ls|logs|top|images|port|events|stats|version|volumes", Reads),
+        on("", LOCAL),
+    ]);
+
+/// Here `-f` means force, and takes no file.
+const TEAR_DOWN: Program = program("").options("-t=").rules(&[
+    on("--dry-run", Reads),
+    on("-v|--volumes|--volume", WIPES_VOLUME).eg("docker compose rm -fv"),
+    on("", LOCAL),
+]);
+
+/// Build caches and dangling images come back by themselves.
+fn prune(shell: &mut Shell, args: &Args) {
+    let everything = match args.program.rsplit(' ').next() {
+        Some("container") => true,
+        Some("image") => args.has("-a|--all"),
+        _ => false,
+    };
+    if everything { EVERY_CONTAINER } else { LOCAL }.apply(shell, args);
+}
+
+/// `cp` to or from a container, whose side has a colon.
+pub(super) fn copy(shell: &mut Shell, args: &Args) {
+    match args.operands.last() {
+        Some(&"-") => {}
+        Some(path) if !path.contains(':') => {
+            let mode = if shell.is_folder(path) { WriteMode::Add } else { WriteMode::Overwrite };
+            shell.write(path, mode);
+        }
+        _ => LOCAL.apply(shell, args),
+    }
+}

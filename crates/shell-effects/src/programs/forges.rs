@@ -1,0 +1,106 @@
+//! GitHub's and GitLab's command lines, and the API calls that they make.
+
+use super::outcomes::*;
+use crate::GitAction;
+use crate::eval::Follow;
+use crate::eval::marks::is_hole;
+use crate::table::prelude::*;
+use crate::table::{Outcome, is_one_of};
+
+const DELETES: Outcome = Destroy(Loss::Repository);
+/// Parts of an API path whose deletion loses no work.
+const TRIFLES: &str = "comments|notes|reactions|award_emoji|labels|assignees|requested_reviewers|\
+    reviews|caches|artifacts|runs|subscription|starred|following|lock|notifications|sub_issue|\
+    blocked_by|invitations";
+const GRAVE_MUTATIONS: &str = "deleteRepository|deleteRef|deleteIssue|deleteDiscussion|\
+    deleteProject|deleteProjectV2|deletePackageVersion|deleteEnvironment|\
+    deleteBranchProtectionRule|deleteRepositoryRuleset|projectDestroy|destroyPackage";
+
+pub(super) const PROGRAMS: &[Program] = &[program("gh glab")
+    .options(
+        "-R= -b= -t= -q= -H= --repo= --body= --title= --jq= --json= --template= --search= \
+         --notes= --message= --description= --hostname=",
+    )
+    .rules(&[
+        on("api", Sub(&API)),
+        on(
+            "repo|project|release|issue|gist|secret|variable|ssh-key|gpg-key delete|remove",
+            DELETES,
+        ),
+        on("release delete-asset", DELETES),
+        on("repo deploy-key delete", DELETES),
+        on("repo sync --force", DELETES),
+        on("codespace|cs delete", WIPES_CLOUD),
+        on("pr|mr checkout -f|--force", With(discard_changes)),
+        on("pr|mr checkout", FILES),
+        on("co", FILES),
+        on("repo|gist clone * *", With(|shell, args| shell.write(args.path[3], WriteMode::Add))),
+        on("run|release download -O|--output", DownloadsTo(Value("-O|--output")))
+            .options("-O= --output="),
+        on("run|release download -D|--dir", adds_to("-D|--dir")).options("-D= --dir="),
+        on("* clone|download", FILES),
+        on("repo set-default -v|--view", Reads),
+        on("issue develop -l|--list", Reads),
+        on("* list|ls|view|status|diff|checks|watch|get|check|verify|logs|trace|lint", Reads)
+            .eg("gh -R a/b pr view 1 --json title"),
+        on("project item-list|field-list", Reads),
+        on("repo deploy-key|autolink|gitignore|license list|view", Reads),
+        on("extension|ext|repo search", Reads),
+        on("auth token", Reads),
+        on("search|status|browse|help|version|completion", Reads),
+        on("$", Reads),
+        on("auth|config|alias|extension|ext", LOCAL),
+        on(
+            "pr|mr|issue|repo|release|run|workflow|ci|gist|label|secret|variable|project|cache|\
+             ssh-key|gpg-key|codespace|cs|snippet *",
+            REMOTE,
+        ),
+    ])];
+
+const API: Program = program("")
+    .options(
+        "-X= -f= -F= -H= -q= -t= -p= --method= --raw-field= --field= --header= --jq= --template= \
+         --preview= --input= --cache= --hostname=",
+    )
+    .rules(&[
+        on("graphql|/graphql", With(graphql)),
+        on("-X|--method=DELETE", With(delete)).eg("gh api -X DELETE repos/a/b"),
+        on("*git/refs/* -X|--method=PATCH -f|-F|--field|--raw-field=force=true", DELETES),
+        on("-X|--method=GET|HEAD", Downloads),
+        on("-X|--method|-f|-F|--field|--raw-field|--input", REMOTE),
+        on("", Downloads).eg("gh api repos/a/b --jq .name"),
+    ]);
+
+fn delete(shell: &mut Shell, args: &Args) {
+    let path = args.operands.first().and_then(|it| it.split('?').next()).unwrap_or_default();
+    // The owner, the repository and a ref may have any name.
+    let names = if path.contains("repos/") { 3 } else { 1 };
+    let mut parts = path.trim_start_matches('/').split('/').skip(names);
+    let trifle = !path.contains("/git/refs/") && parts.any(|part| is_one_of(TRIFLES, part));
+    if trifle { REMOTE } else { DELETES }.apply(shell, args);
+}
+
+fn graphql(shell: &mut Shell, args: &Args) {
+    let mut fields = args.values("-f|-F|--field|--raw-field");
+    let given = fields.find_map(|field| field.strip_prefix("query="));
+    let text = match given.map(|query| query.strip_prefix('@').ok_or(query)) {
+        Some(Ok("-")) => shell.input(),
+        Some(Ok(file)) => shell.read(file),
+        Some(Err(query)) => Some(shell.filled(query)),
+        None => None,
+    };
+    let text = text.unwrap_or_default();
+    let has = |list| text.split(|c: char| !c.is_alphanumeric()).any(|word| is_one_of(list, word));
+    let outcome = match text.trim_start().chars().next() {
+        _ if has("mutation") && has(GRAVE_MUTATIONS) => DELETES,
+        _ if has("mutation") => REMOTE,
+        Some(first) if !is_hole(first) => Reads,
+        _ => Unfamiliar,
+    };
+    outcome.apply(shell, args);
+}
+
+fn discard_changes(shell: &mut Shell, _: &Args) {
+    let dir = shell.target(".", Follow::Yes);
+    shell.emit(Action::Git { dir, action: GitAction::Discard { paths: Vec::new() } });
+}

@@ -1,0 +1,159 @@
+//! The command lines of web frameworks, and the code that their consoles are given.
+
+use super::migrations::ALEMBIC;
+use super::outcomes::*;
+use crate::table::prelude::*;
+use crate::table::{Outcome, is_one_of};
+use Language::{JavaScript, Php, Python, Ruby};
+use SqlDialect::{MySql, Other};
+
+/// Tasks of Rails, Ecto, package.json and make whose names leave no doubt.
+const WIPING_TASKS: &str = "db:drop*|db:reset*|db:purge*|db:wipe|db:nuke|db:truncate*|db:fresh|\
+    db:migrate:reset*|db:migrate:fresh|db:schema:load*|db:structure:load|db:seed:replant|db:setup|\
+    migrate:reset|migrate:fresh|prisma:reset|db-drop|db-reset|db-wipe|db_reset|drop-db|reset-db|\
+    reset:db|resetdb|dropdb|ecto.drop|ecto.reset|ash.reset";
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("rails rake").local().options("-e= -n= -g= -c= -f= --environment=").rules(&[
+        on("runner|r", With(rails_runner)),
+        on("console|c -s|--sandbox", Runs),
+        on("console|c", Code(Stdin, Ruby)),
+        on("dbconsole|db", Sql(Stdin, Other)),
+        on("generate|g|destroy|d|new", FILES),
+        on("-T|-D|-P|-v|-h|--tasks|--dry-run !test", Reads),
+        on("test|t|spec", Check),
+        on("$", Check),
+        on("", With(|shell, args| tasks(shell, args, "RAILS_ENV"))),
+    ]),
+    program("manage.py django-admin django-admin.py")
+        .local()
+        .options("-c= -o= -v= --command= --settings= --database= --output=")
+        .rules(&[
+            on("flush|reset_db|reset_schema|drop_test_database", WIPES_DATA),
+            on("migrate --plan|--check", Reads),
+            on("migrate * zero !--fake", WIPES_DATA).eg("python manage.py migrate shop zero"),
+            on(
+                "shell|shell_plus",
+                All(&[Code(Value("-c|--command"), Python), Code(Stdin, Python)]),
+            ),
+            on("dbshell", With(database_shell)),
+            on("makemigrations --dry-run|--check", Reads),
+            on("dumpdata", saves("-o|--output")),
+            on("showmigrations|sql*|inspectdb|diffsettings|show_urls|version|help", Reads),
+            on("test|check", Check),
+            on("make*|start*|collectstatic|compilemessages|squashmigrations", FILES),
+            on("migrate|loaddata|create*|changepassword|clearsessions", DATA),
+            on("", Runs),
+        ]),
+    program("flask").options("-A= -e= --app= --env-file=").rules(&[
+        on("db", Sub(&ALEMBIC)),
+        on("shell", Code(Stdin, Python)),
+        on("routes", Reads),
+        on("", With(|shell, args| tasks(shell, args, "FLASK_ENV"))),
+    ]),
+    program("artisan").local().options("--execute= --env= --database=").rules(&[
+        on("-h|-V|--pretend", Reads),
+        on("migrate:fresh|migrate:refresh|migrate:reset|db:wipe|*:migrate-fresh", WIPES_DATA),
+        on("queue:clear|queue:flush|horizon:clear", WIPES_DATA),
+        on("tinker", All(&[Code(Value("--execute"), Php), Code(Stdin, Php)])),
+        on("db", Sql(Stdin, MySql)),
+        on("list|help|about|env|*:list|*:status|*:show|db:table|queue:failed", Reads),
+        on("test", Check),
+        on("make:*|vendor:publish|key:generate|*:cache|*:clear|optimize|storage:link", FILES),
+        on("migrate*|db:seed", DATA),
+        on("", Runs),
+    ]),
+    program("sail").local().in_order().rules(&[
+        on(
+            "artisan|php|composer|npm|npx|mysql|mariadb|psql|tinker",
+            With(|shell, args| {
+                let prefix = args.path.contains(&"tinker").then(|| "artisan".to_string());
+                shell.exec(
+                    &prefix.into_iter().chain(args.words.iter().cloned()).collect::<Vec<_>>(),
+                );
+            }),
+        ),
+        on("test", Check),
+        on("", Sub(&super::containers::COMPOSE)),
+    ]),
+    Program { names: "console doctrine doctrine-migrations", ..DOCTRINE },
+    program("symfony").rules(&[on("console", Sub(&DOCTRINE))]),
+    program("ace").local().rules(&[
+        on("migration:fresh|migration:refresh|migration:reset|db:wipe|db:truncate", WIPES_DATA),
+        on("migration:status|list*", Reads),
+        on("repl", Code(Stdin, JavaScript)),
+        on("test", Check),
+        on("", Runs),
+    ]),
+    program("wp").rules(&[
+        on("--dry-run", Reads),
+        on("db drop|reset|clean|import", WIPES_DATA),
+        on("site empty|delete", WIPES_DATA),
+        on("* delete", WIPES_DATA).fed_by("wp * list").eg("wp post delete $(wp post list)"),
+        on("db query", All(&[Sql(Operands, MySql), Sql(Stdin, MySql)])),
+        on("eval", Code(Operands, Php)),
+        on("* list|get|status|version|info|check*|size|tables|search|is-*|verify-*", Reads),
+        on("", DATA),
+    ]),
+    program("drush").rules(&[
+        on("sql-drop|sql:drop|sql-create|sql:create|sql-sync|sql:sync", WIPES_DATA),
+        on("si|site-install|site:install|entity:delete|edel", WIPES_DATA),
+        on("sqlq|sql-query|sql:query", Sql(Operands, MySql)),
+        on("sqlc|sql-cli|sql:cli", Sql(Stdin, MySql)),
+        on("ev|eval|php-eval|php:eval", Code(Operands, Php)),
+        on("status|st|*:status|*:list|*:get|*:show|pml|cget|ws", Reads),
+        on("", DATA),
+    ]),
+];
+
+const DOCTRINE: Program = program("").local().options("-e= --env=").rules(&[
+    on("--dry-run", Reads),
+    on("*:database:drop|*schema*:drop|d:d:d|d:s:d -f|--force", WIPES_DATA),
+    on("*:fixtures:load|d:f:l !--append", WIPES_DATA),
+    on("*migrate|d:m:m first|0", WIPES_DATA),
+    on("*:query:sql|dbal:run-sql", Sql(Operands, Other)),
+    on("list|about|debug:*|lint:*|*:status|*:list|*:validate|*:info", Reads),
+    on("doctrine:*|d:*", DATA),
+    on("", Runs),
+]);
+
+/// Whether a task or script of this name wipes a database, for when its text cannot be read.
+pub(super) fn is_wiping_task(name: &str) -> bool {
+    is_one_of(WIPING_TASKS, name)
+}
+
+/// Runs each operand as a task. The database of the test `environment` is made to be wiped.
+pub(super) fn tasks(shell: &mut Shell, args: &Args, environment: &str) {
+    let testing = shell.variable(environment).as_deref() == Some("test")
+        || args.operands.contains(&format!("{environment}=test").as_str());
+    let to_nothing = args.operands.contains(&"VERSION=0") || args.has("--all");
+    for task in args.operands.iter().filter(|word| !word.contains('=')) {
+        let unwinds = to_nothing && is_one_of("db:migrate|ecto.rollback", task);
+        let outcome: Outcome = match task {
+            _ if (is_wiping_task(task) || unwinds) && !testing => WIPES_DATA,
+            _ if is_one_of("routes|about|stats|notes|middleware|*:status|db:version", task) => {
+                Reads
+            }
+            _ if is_one_of("test|test:*|spec|spec:*|rubocop|lint|zeitwerk:check", task) => Check,
+            _ if is_one_of("db:*|ecto.*", task) => DATA,
+            _ => Runs,
+        };
+        outcome.apply(shell, args);
+    }
+}
+
+fn rails_runner(shell: &mut Shell, args: &Args) {
+    match args.operands.first() {
+        Some(&"-") | None => Code(Stdin, Ruby),
+        Some(file) if file.ends_with(".rb") => CodeFile(Operand(0), Ruby),
+        Some(_) => Code(Operand(0), Ruby),
+    }
+    .apply(shell, args);
+}
+
+/// What follows `--` goes to the database's own client.
+fn database_shell(shell: &mut Shell, args: &Args) {
+    let statements = args.operands.iter().copied().filter(|word| word.contains(' '));
+    statements.chain(args.values("-c")).for_each(|text| shell.sql(text, Other, None));
+    Sql(Stdin, Other).apply(shell, args);
+}

@@ -1,0 +1,91 @@
+//! The command lines of hosting and database services. What is not listed goes by its verb.
+
+use super::clouds::VERBS;
+use super::databases::PSQL;
+use super::outcomes::*;
+use crate::table::prelude::*;
+use SqlDialect::{MySql, Sqlite};
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("heroku").options("-a= -r= -e= -s= --app= --remote= --confirm=").rules(&[
+        on("run|run:detached", ShellText(Joined, Remote)).eg("heroku run -a shop rails db:drop"),
+        on("pg:psql|psql", Sub(&PSQL)),
+        on("pg:reset|pg:backups:restore|pg:copy|pg:push", WIPES_DATA),
+        on("pg:backups restore|delete", WIPES_DATA),
+        on("destroy|*:destroy|*:delete|addons:remove|domains:clear|domains:remove", WIPES_CLOUD),
+        on("help|logs|status|info|whoami|*:whoami|*:info|*:get|*:list|pg:ps|pg:diagnose", Reads),
+        on("apps|ps|config|releases|addons|domains|pg|pg:backups|pipelines|buildpacks $", Reads),
+        on("", REMOTE),
+    ]),
+    program("fly flyctl").options("-a= -c= -C= --app= --config= --command=").rules(&[
+        on("ssh console -C|--command", ShellText(Value("-C|--command"), Remote)),
+        on("releases|doctor|regions|platform $", Reads),
+        on("launch", REMOTE),
+        on("", Sub(&VERBS)),
+    ]),
+    program("vercel vc").options("-t= -S= --token= --scope= --cwd=").rules(&[
+        on("$ !-v|-h", REMOTE),
+        on("build", Check),
+        on("dev", Runs),
+        on("", Sub(&VERBS)),
+    ]),
+    program("netlify ntl").rules(&[
+        on("*:delete|env:unset", WIPES_CLOUD),
+        on("api delete*", WIPES_CLOUD),
+        on("api get*|list*", Reads),
+        on("status*|logs*|*:list|*:get", Reads),
+        on("build", Check),
+        on("dev|serve", Runs),
+        on("", REMOTE),
+    ]),
+    program("railway").options("-s= -e= --service= --environment=").rules(&[
+        on("run|local", Exec(Here)),
+        on("ssh", ShellText(Joined, Remote)),
+        on("connect", Sql(Stdin, SqlDialect::Other)),
+        on("down", WIPES_CLOUD),
+        on("up|redeploy", REMOTE),
+        on("variables $ !--set", Reads),
+        on("", Sub(&VERBS)),
+    ]),
+    program("wrangler").options("-e= -c= --env= --config= --command= --file=").rules(&[
+        on("d1 execute", All(&[Sql(Value("--command"), Sqlite), SqlFile(Value("--file"), Sqlite)])),
+        on("d1 time-travel restore", WIPES_DATA),
+        on("kv key delete", REMOTE),
+        on("kv:key delete", REMOTE),
+        on("r2 object get !--pipe", FILES),
+        on("dev", Runs),
+        on("types", FILES),
+        on("", Sub(&VERBS)),
+    ]),
+    program("firebase firebase-tools").options("-P= -o= --project= --output=").rules(&[
+        on("firestore:delete|firestore:bulkdelete|database:remove", WIPES_DATA),
+        on("database:set /", WIPES_DATA),
+        on("hosting:channel:delete", REMOTE),
+        on("*:delete|*:destroy|*:disable|*:uninstall", WIPES_CLOUD),
+        on("*:list|*:get|*:log|firestore:indexes|help", saves("-o|--output")),
+        on("emulators:*|serve", Runs),
+        on("", REMOTE),
+    ]),
+    program("turso").rules(&[
+        on("db shell *", All(&[Sql(Operands, Sqlite), Sql(Stdin, Sqlite)])),
+        on("", Sub(&VERBS)),
+    ]),
+    program("pscale").rules(&[on("shell", Sql(Stdin, MySql)), on("", Sub(&VERBS))]),
+    program("neon neonctl").rules(&[
+        on("branch|branches reset|restore", WIPES_DATA),
+        on("me|connection-string|cs", Reads),
+        on("", Sub(&VERBS)),
+    ]),
+    program("convex")
+        .rules(&[on("import --replace|--replace-all", WIPES_DATA), on("", Sub(&VERBS))]),
+    program("dokku").rules(&[
+        on("*:destroy", WIPES_CLOUD),
+        on("logs|*:list|*:report|*:info|*:show|*:get", Reads),
+    ]),
+    program("surge").rules(&[on("teardown", WIPES_CLOUD), on("list|whoami", Reads)]),
+    Program {
+        names: "render koyeb amplify eb eas kamal modal upstash xata doppler infisical stripe \
+                sentry-cli fastly",
+        ..VERBS
+    },
+];

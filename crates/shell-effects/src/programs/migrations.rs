@@ -1,0 +1,173 @@
+//! ORMs and migration tools. Going forward, or one step back, is routine. Going back to nothing is
+//! a wipe.
+
+use super::outcomes::*;
+use crate::table::prelude::*;
+use SqlDialect::{Other, Postgres};
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("prisma").options("-o= --schema= --config= --file= --url= --name= --output=").rules(&[
+        on("-h", Reads),
+        on("migrate reset", WIPES_DATA),
+        on("db push --force-reset|--accept-data-loss", WIPES_DATA),
+        on("db execute", All(&[SqlFile(Value("--file"), Other), Sql(Stdin, Other)])),
+        on("migrate diff --shadow-database-url", DATA),
+        on("migrate diff", saves("-o|--output")),
+        on("migrate status", Reads),
+        on("db pull --print", Reads),
+        on("format --check", Reads),
+        on("validate|version|debug", Reads),
+        on("$ -v", Reads),
+        on("generate|format|init", FILES),
+        on("db pull", FILES),
+        on("migrate|db", DATA),
+    ]),
+    program("drizzle-kit").rules(&[
+        on("push* --force", WIPES_DATA),
+        on("drop", WIPES_DATA),
+        on("check*", Reads),
+        on("generate*|pull|introspect*|up*", FILES),
+        on("push*|migrate", DATA),
+    ]),
+    program("sequelize sequelize-cli").options("--env= --config= --url=").rules(&[
+        on("db:drop|db:migrate:undo:all|db:seed:undo:all", WIPES_DATA),
+        on("db:migrate:status", Reads),
+        on("db:*", DATA),
+        on("init*|*:generate|*:create", FILES),
+    ]),
+    program("typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm")
+        .options("-d= --dataSource=")
+        .rules(&[
+            on("schema:drop", WIPES_DATA),
+            on("query", Sql(Operands, Other)),
+            on("migration:show|schema:log|version", Reads),
+            on("*:generate|*:create|init", FILES),
+            on("migration:*|schema:sync|cache:clear", DATA),
+        ]),
+    program("knex").options("--env= --knexfile= --cwd=").rules(&[
+        on("migrate:rollback --all", WIPES_DATA),
+        on("migrate:list|migrate:status|migrate:currentVersion", Reads),
+        on("*:make|init", FILES),
+        on("migrate:*|seed:*", DATA),
+    ]),
+    program("mikro-orm mikro-orm-esm").rules(&[
+        on("schema:* -d|--dump", Reads),
+        on("schema:drop|schema:fresh|migration:fresh", WIPES_DATA),
+        on("migration:list|migration:pending|migration:check|debug", Reads),
+        on("migration:create|seeder:create|generate-entities", FILES),
+        on("migration:*|schema:*|seeder:*|database:*", DATA),
+    ]),
+    Program { names: "alembic", ..ALEMBIC },
+    Program { names: "dotnet-ef", ..ENTITY_FRAMEWORK },
+    program("flyway").single_dash().rules(&[
+        on("... clean", WIPES_DATA),
+        on("... migrate|undo|baseline|repair", DATA),
+        on("info|validate|version", Reads),
+    ]),
+    program("liquibase").options("--sql= --sql-file=").rules(&[
+        on("... *-sql|*SQL !execute-sql", Reads),
+        on("... drop-all|dropAll|rollback|rollback-to-date|rollbackToDate", WIPES_DATA),
+        on("execute-sql", All(&[Sql(Value("--sql"), Other), SqlFile(Value("--sql-file"), Other)])),
+        on("... status|history|validate|diff", Reads),
+        on("", DATA),
+    ]),
+    program("diesel sqlx cargo-sqlx").options("-D= --database-url= --target-version=").rules(&[
+        on("... database|db reset|drop", WIPES_DATA),
+        on("migration revert|redo -a|--all", WIPES_DATA),
+        on("migrate revert --target-version=0", WIPES_DATA),
+        on("migration|migrate list|pending|info", Reads),
+        on("print-schema", Reads),
+        on("prepare --check", Check),
+        on("... generate|add|prepare", FILES),
+        on("", DATA),
+    ]),
+    program("sea-orm-cli").rules(&[
+        on("migrate ... fresh|refresh|reset", WIPES_DATA),
+        on("migrate status", Reads),
+        on("... generate|init", FILES),
+        on("migrate", DATA),
+    ]),
+    program("goose").single_dash().rules(&[
+        on("... reset", WIPES_DATA),
+        on("... down-to 0", WIPES_DATA),
+        on("... up*|down*|redo", DATA),
+        on("... create|fix", FILES),
+        on("... status|version|validate", Reads),
+    ]),
+    program("migrate").single_dash().options("-path= -source= -database= -ext= -dir=").rules(&[
+        on("drop", WIPES_DATA),
+        on("down $", WIPES_DATA).eg("migrate -path db -database $URL down -all"),
+        on("version", Reads),
+        on("create", FILES),
+        on("up|down|goto|force", DATA),
+    ]),
+    program("dbmate").options("-u= -e= -d= --url= --env= --env-file= --migrations-dir=").rules(&[
+        on("drop", WIPES_DATA),
+        on("status|wait", Reads),
+        on("new|dump", FILES),
+        on("", DATA),
+    ]),
+    // Ariga's schema tool and MongoDB's cloud client share this name.
+    program("atlas").rules(&[
+        on("--dry-run", Reads),
+        on("schema clean", WIPES_DATA),
+        on("schema apply --auto-approve", UNATTENDED),
+        on("schema inspect|diff", Reads),
+        on("migrate status|validate|lint", Reads),
+        on("migrate diff|new|hash", FILES),
+        on("schema|migrate", DATA),
+        on("", Sub(&super::clouds::VERBS)),
+    ]),
+    program("hasura").rules(&[
+        on("migrate apply --down=all", WIPES_DATA).options("--down="),
+        on("metadata clear", WIPES_DATA),
+        on("migrate delete --all", WIPES_DATA),
+        on("* status|diff", Reads),
+        on("* apply|reload", DATA),
+    ]),
+    program("dbt").rules(&[
+        on("ls|list|debug", Reads),
+        on("test|compile|parse", Check),
+        on("run|build|seed|snapshot", DATA),
+    ]),
+    program("supabase").options("-f= --file= --workdir= --db-url= --project-ref=").rules(&[
+        on("--dry-run|-h", Reads),
+        on("db reset", WIPES_DATA),
+        on("migration down", WIPES_DATA),
+        on("stop --no-backup", WIPES_VOLUME),
+        on(
+            "db query|execute",
+            All(&[Sql(Operands, Postgres), SqlFile(Value("-f|--file"), Postgres)]),
+        ),
+        on("db dump", saves("-f|--file")),
+        on("db diff -f|--file", FILES),
+        on("db diff|lint", Reads),
+        on("gen|inspect|status|services", Reads),
+        on("migration new|squash|fetch", FILES),
+        on("db|migration push|up|repair", DATA),
+        on("start|stop", LOCAL),
+        on("", Sub(&super::clouds::VERBS)),
+    ]),
+];
+
+/// Alembic, which is also `flask db`.
+pub(super) const ALEMBIC: Program = program("").options("-c= -n= -x= -d= -m= --config=").rules(&[
+    on("upgrade|downgrade --sql", Reads),
+    on("downgrade base", WIPES_DATA).eg("alembic -c a.ini downgrade base"),
+    on("current|history|heads|branches|show|check|list_templates", Reads),
+    on("revision|migrate|merge|init", FILES),
+    on("upgrade|downgrade|stamp", DATA),
+]);
+
+/// What follows `dotnet ef`.
+pub(super) const ENTITY_FRAMEWORK: Program = program("")
+    .options("-p= -s= -c= -o= --project= --startup-project= --context= --connection= --output=")
+    .rules(&[
+        on("--dry-run", Reads),
+        on("database drop", WIPES_DATA),
+        on("database update 0", WIPES_DATA),
+        on("database update", DATA),
+        on("* list|info|has-pending-model-changes", Reads),
+        on("* script", saves("-o|--output")),
+        on("", FILES),
+    ]);

@@ -1,0 +1,132 @@
+//! `docker run`: a new container's own files are no loss, but its mounts lead back out.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+
+use super::outcomes::LOCAL;
+use crate::eval::{Follow, file_name};
+use crate::table::is_one_of;
+use crate::table::prelude::*;
+use crate::{Place, Target};
+
+pub(super) const RUN: Program = program("")
+    .options(
+        "-a= -c= -e= -h= -l= -m= -p= -u= -v= -w= --add-host= --cap-add= --cap-drop= --cidfile= \
+         --cpus= --device= --dns= --entrypoint= --env= --env-file= --expose= --gpus= --group-add= \
+         --health-cmd= --health-interval= --hostname= --ipc= --label= --link= --log-driver= \
+         --log-opt= --memory= --mount= --name= --net= --network= --pid= --platform= --pod= \
+         --publish= --pull= --restart= --runtime= --security-opt= --shm-size= --tmpfs= --ulimit= \
+         --user= --userns= --volume= --volumes-from= --workdir=",
+    )
+    .in_order()
+    .rules(&[on("", All(&[LOCAL, With(run)])).eg("docker run --rm -v .:/w node npm test")]);
+
+/// Images that start the program that they are named after.
+const TOOLS: &str =
+    "terraform|opentofu|kubectl|helm|aws-cli|flyway|liquibase|migrate|rclone|mc|git";
+
+/// A folder of this machine, or a volume, and where the container sees it.
+struct Mount<'a> {
+    source: &'a str,
+    inside: &'a Path,
+}
+
+fn run(shell: &mut Shell, args: &Args) {
+    let Some((image, words)) = args.rest().split_first() else { return };
+    let name = file_name(image).split([':', '@']).next().unwrap_or_default();
+    let tool = is_one_of(TOOLS, name).then(|| name.trim_end_matches("-cli"));
+    let program = args.value("--entrypoint").or(tool).filter(|it| !it.is_empty());
+    let argv: Vec<_> = program.map(String::from).into_iter().chain(words.to_vec()).collect();
+    let (place, folder) = (Place::Container(shell.show(image)), args.value("-w|--workdir"));
+    let on_files = RefCell::new(Vec::new());
+    shell.sift(
+        |shell| {
+            shell.elsewhere(place, |shell| {
+                shell.in_folder(folder.unwrap_or("/"), |sh| sh.exec(&argv))
+            });
+        },
+        |action| match action {
+            Action::Write { .. }
+            | Action::Delete { .. }
+            | Action::Git { .. }
+            | Action::Destroy { file: Some(_), .. } => {
+                on_files.borrow_mut().push(action.clone());
+                false
+            }
+            Action::Destroy { loss, .. } => reaches_out(*loss),
+            Action::Unknown(cause) => *cause != crate::Unknown::Downloaded,
+            Action::Change(_) | Action::Run(_) => true,
+        },
+    );
+    for action in on_files.into_inner() {
+        mounts(args).for_each(|mount| mount.pass_on(shell, action.clone()));
+    }
+}
+
+/// Whether this loss is of something outside the container that causes it.
+pub(super) fn reaches_out(loss: Loss) -> bool {
+    use Loss::*;
+    !matches!(loss, Power | ProcessesByName | AllProcesses | Service | System | CronJobs)
+}
+
+/// The mounts that can be written to.
+fn mounts<'a>(args: &Args<'a>) -> impl Iterator<Item = Mount<'a>> {
+    let short = args.values("-v|--volume").filter_map(|text| {
+        let mut parts = text.split(':');
+        let mount = Mount { source: parts.next()?, inside: Path::new(parts.next()?) };
+        (!parts.any(|flags| flags.split(',').any(|flag| flag == "ro"))).then_some(mount)
+    });
+    let long = args.values("--mount").filter_map(|text| {
+        let field = |keys| {
+            let mut fields = text.split(',').map(|it| it.split_once('=').unwrap_or((it, "")));
+            fields.find(|(key, _)| is_one_of(keys, key)).map(|(_, value)| value)
+        };
+        let inside = Path::new(field("target|dst|destination")?);
+        field("ro|readonly").is_none().then_some(Mount { source: field("source|src")?, inside })
+    });
+    short.chain(long)
+}
+
+impl Mount<'_> {
+    /// Records what `action` in the container does to the source of this mount.
+    fn pass_on(&self, shell: &mut Shell, mut action: Action) {
+        let recursive = matches!(action, Action::Delete { mode: DeleteMode::Recursive, .. });
+        let deletes = matches!(action, Action::Delete { mode, .. } if mode != DeleteMode::Moved);
+        let (Action::Write { target, .. }
+        | Action::Delete { target, .. }
+        | Action::Git { dir: target, .. }
+        | Action::Destroy { file: Some(target), .. }) = &mut action
+        else {
+            return;
+        };
+        let Some(path) = root(target) else { return };
+        let Ok(relative) = path.strip_prefix(self.inside).map(Path::to_path_buf) else {
+            if recursive && self.inside.starts_with(&path) {
+                let whole = Target::Exact(self.inside.into());
+                self.pass_on(shell, Action::Delete { target: whole, mode: DeleteMode::Recursive });
+            }
+            return;
+        };
+        if self.source.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c))
+            && !self.source.starts_with('.')
+        {
+            if deletes {
+                let what = format!("the volume {}", self.source);
+                shell.emit(Action::Destroy { loss: Loss::Volume, what, file: None });
+            }
+            return;
+        }
+        match shell.target(&format!("{}/{}", self.source, relative.display()), Follow::Yes) {
+            Target::Exact(here) => *path = here,
+            other => *target = other,
+        }
+        shell.emit(action);
+    }
+}
+
+fn root(target: &mut Target) -> Option<&mut PathBuf> {
+    match target {
+        Target::Exact(dir) | Target::Glob { dir, .. } | Target::Under { dir, .. } => Some(dir),
+        Target::Temporary | Target::Unset(_) | Target::Unknown(_) => None,
+    }
+}
