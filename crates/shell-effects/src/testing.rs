@@ -16,6 +16,10 @@ const FILES: &[(&str, &str)] = &[
     ("/home/dev/project/src/app.py", "x = 1\n"),
     ("/home/dev/project/src/lib.rs", ""),
     ("/home/dev/project/scripts/drop.sql", "DROP TABLE users;\n"),
+    (
+        "/home/dev/project/scripts/huge.sh",
+        "for a in {1..50}; do for b in {1..50}; do for c in {1..50}; do ls; done; done; done; rm a",
+    ),
     ("/home/dev/project/scripts/loop.sh", ". scripts/loop.sh\nsh scripts/loop.sh\n"),
     (
         "/home/dev/project/scripts/tool.sh",

@@ -45,7 +45,10 @@ impl Shell<'_> {
     }
 
     fn write_to(&mut self, word: &str, mode: WriteMode, follow: Follow) {
-        let target = self.target(word, follow);
+        // A name with a date in it is a new file, however many like it there are.
+        let existing = matches!(mode, WriteMode::Edit | WriteMode::Metadata { .. });
+        let target =
+            self.target(&if existing { self.as_pattern(word) } else { word.into() }, follow);
         if word.is_empty() || matches!(&target, Target::Exact(path) if is_stream(path)) {
             return;
         }

@@ -213,7 +213,10 @@ shell.test(&values)
             done = self.join(done, state.clone());
             let Some(end) = self.round(state, body) else { break };
             done = self.join(done, Some(end.clone()));
-            if end == start || (round >= 2 && end.get(ARGUMENTS) == start.get(ARGUMENTS)) {
+            if end == start
+                || self.skims()
+                || (round >= 2 && end.get(ARGUMENTS) == start.get(ARGUMENTS))
+            {
                 break;
             }
             start = end;
@@ -230,6 +233,9 @@ shell.test(&values)
             state.iter_mut().for_each(|state| state.set(variable, &item));
             let end = self.round(state, body);
             state = self.join(end, skipped);
+            if self.skims() {
+                break;
+            }
         }
         Flow { ok: state.clone(), failed: state }
     }
@@ -264,6 +270,9 @@ shell.test(&values)
                 }
                 _ => Action::Unknown(Unknown::Computed),
             });
+            return self.either();
+        }
+        if self.skims() && !self.skimmed.insert(name.into()) {
             return self.either();
         }
         let arguments = (ARGUMENTS.into(), self.state.get(ARGUMENTS).cloned());

@@ -20,7 +20,7 @@ mod streams;
 mod tests;
 mod variables;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -38,6 +38,8 @@ use state::State;
 /// Units of work (about one per byte copied or variable merged) that any command may use.
 const BASE_FUEL: usize = 8 << 20;
 const FUEL_PER_BYTE: usize = 64;
+/// What a script file may use before the rest of it is only skimmed.
+const SCRIPT_FUEL: usize = 2 << 20;
 /// Loops and sets of values repeat effects, and the repeats lie close together.
 const REPEAT_WINDOW: usize = 32;
 
@@ -55,6 +57,8 @@ pub(crate) struct Shell<'m> {
     aliases: BTreeMap<String, String>,
     /// The functions, aliases and scripts that are running, to stop recursion.
     active: Vec<String>,
+    /// The functions that have been called while skimming.
+    skimmed: BTreeSet<String>,
     depth: usize,
     fuel: usize,
     /// How many more bytes of text may add to `fuel`.
@@ -75,6 +79,8 @@ struct Frame {
     /// Inside text that was parsed again, whose spans mean nothing to the user.
     pinned: bool,
     script: Option<String>,
+    /// The level of fuel below which the script is skimmed.
+    reserve: usize,
     /// The exit status is being tested, so `set -e` does not apply.
     tested: bool,
 }
@@ -98,6 +104,7 @@ impl<'m> Shell<'m> {
                 span: Span::default(),
                 pinned: false,
                 script: None,
+                reserve: 0,
                 tested: false,
             },
             holes: Vec::new(),
@@ -107,6 +114,7 @@ impl<'m> Shell<'m> {
             functions: Rc::default(),
             aliases: BTreeMap::new(),
             active: Vec::new(),
+            skimmed: BTreeSet::new(),
             depth: 0,
             fuel: BASE_FUEL,
             allowance: crate::MAX_TEXT,
@@ -182,6 +190,16 @@ impl<'m> Shell<'m> {
             }
         }
         self.fuel > 0
+    }
+
+    /// Whether to take a short cut, which the analysis then owns up to. A large script is thus read
+    /// to its end, with one value for each variable and one pass through each loop and function.
+    fn skims(&mut self) -> bool {
+        let skims = self.fuel < self.frame.reserve;
+        if skims {
+            self.unknown(Unknown::Limit(Limit::Expansion));
+        }
+        skims
     }
 
     /// Runs `body` one level deeper, unless that is over the limit.

@@ -121,7 +121,7 @@ impl Shell<'_> {
                 Some(Origin::Name | Origin::Computed | Origin::Downloaded | Origin::Content(_))
             )
         };
-        let telling = |part: &str| !has_holes(part) || part.contains(|c| c < marks::STAR);
+        let telling = |part: &str| !has_holes(part) || part.contains(char::is_alphanumeric);
         if path.starts_with('/') && path.split('/').all(telling) {
             path.replace(is_part, &marks::STAR.to_string())
         } else {

@@ -46,7 +46,7 @@ impl Shell<'_> {
             self.unknown(Unknown::Limit(Limit::Expansion));
         }
         for mut choice in 0..count.min(MAX_CHOICES) {
-            if !self.spend(CHOICE_COST + start.size() / 4) {
+            if (choice > 0 && self.skims()) || !self.spend(CHOICE_COST + start.size() / 4) {
                 break;
             }
             self.state = start.clone();

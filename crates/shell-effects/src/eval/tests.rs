@@ -17,6 +17,7 @@ fn words_expand_as_in_bash() {
             "rm -r $(go env GOCACHE) $(git rev-parse --git-dir)/a",
             "Recursive Temporary; Recursive .git/a",
         ),
+        ("chmod +x /tmp/a$$", "Metadata { recursive: false } Glob(/tmp, a*)"),
         ("rm {{a..b},c}", "Plain a; Plain b; Plain c"),
         ("d=$(mktemp -d || mktemp -dt x); rm -r $d $TMPDIR/name", "Recursive Temporary"),
         ("API_KEY=abc; rm $API_KEY", "Plain Some(.)"),
@@ -113,6 +114,10 @@ fn scripts_are_read_and_named() {
             "Overwrite /tmp/s; Add /tmp/s; Plain a; Plain b",
         ),
         ("echo 'rm a' >> /tmp/s; sh /tmp/s", "Add /tmp/s; Plain a"),
+        (
+            "sh scripts/huge.sh; rm b",
+            "Limit(Expansion) in scripts/huge.sh; Plain a in scripts/huge.sh; Plain b",
+        ),
         ("sh scripts/loop.sh", "Computed in scripts/loop.sh"),
         ("npm test", "Run(Check)"),
         ("cd src; npm run build", "Run(Check); Recursive dist in package.json: build"),
