@@ -149,18 +149,14 @@ impl Shell<'_> {
             Step::Unknown(cause) => self.unknown(cause),
         }
     }
+}
 
-    /// Takes a command as SQL, if it starts as a destructive statement does.
-    pub(super) fn bare_sql(&mut self, command: &str) -> bool {
-        let mut words = command.split_ascii_whitespace().take(2);
-        let (Some(verb), Some(object)) = (words.next(), words.next()) else { return false };
-        let is = |word: &str, names: &str| names.split(' ').any(|it| it.eq_ignore_ascii_case(word));
-        let is_sql = (is(verb, "drop") && is(object, "table database schema"))
-            || (is(verb, "delete") && is(object, "from"))
-            || (is(verb, "truncate") && (verb != "truncate" || is(object, "table")));
-        if is_sql {
-            self.sql(command, SqlDialect::Other, None);
-        }
-        is_sql
-    }
+/// Whether these first words of a command start a destructive SQL statement.
+pub(super) fn starts_sql<'a>(mut words: impl Iterator<Item = &'a str>) -> bool {
+    let (Some(verb), Some(object)) = (words.next(), words.next()) else { return false };
+    let is = |word: &str, names: &str| names.split(' ').any(|it| it.eq_ignore_ascii_case(word));
+    (is(verb, "drop") && is(object, "table database schema"))
+        || (is(verb, "delete") && is(object, "from"))
+        || (is(verb, "alter truncate") && is(object, "table"))
+        || verb == "TRUNCATE"
 }

@@ -31,6 +31,8 @@ struct Fields {
     /// `None` until there is something, if only an empty pair of quotes.
     current: Option<String>,
     braces: bool,
+    /// `IFS`, if the command has set it.
+    separators: Option<String>,
 }
 
 impl Fields {
@@ -59,7 +61,9 @@ impl Fields {
             let value = value.replace(ELEMENT, " ");
             return self.push(&if live { marks::activate(&value) } else { value });
         }
-        let splits = |c| c == ELEMENT || (!quoted && matches!(c, ' ' | '\t' | '\n'));
+        let separators = self.separators.clone();
+        let separators = separators.as_deref().unwrap_or(" \t\n");
+        let splits = |c| c == ELEMENT || (!quoted && separators.contains(c));
         for (index, piece) in value.split(splits).enumerate() {
             if index > 0 {
                 self.end();
@@ -87,7 +91,13 @@ impl Shell<'_> {
     }
 
     fn expand(&mut self, word: &Word, mode: Mode) -> Vec<String> {
-        let mut fields = Fields { mode, done: Vec::new(), current: None, braces: false };
+        let separators = self
+            .state
+            .get("IFS")
+            .and_then(|_| self.variable("IFS"))
+            .filter(|it| is_known(it) && it.len() < 16);
+        let mut fields =
+            Fields { mode, done: Vec::new(), current: None, braces: false, separators };
         for (index, part) in word.parts.iter().enumerate() {
             self.expand_part(part, index == 0, &mut fields);
         }

@@ -31,6 +31,7 @@ pub(crate) use nested::quote;
 pub(crate) use paths::{Follow, file_name, parent, tidy};
 pub(crate) use state::Fact;
 
+use crate::languages::SqlDialect;
 use crate::syntax::Command;
 use crate::{Action, Analysis, Effect, Limit, MAX_NESTING, Machine, Place, Span, Unknown};
 use state::State;
@@ -128,7 +129,9 @@ impl<'m> Shell<'m> {
         self.frame.span = Span { start: 0, end: command.len() };
         self.allow_for(command);
         let command = marks::without_marks(command);
-        if !self.bare_sql(&command) {
+        if code::starts_sql(command.split_ascii_whitespace()) {
+            self.sql(&command, SqlDialect::Other, None);
+        } else {
             self.run_to_exit(|shell| shell.run_text(&command));
         }
         std::mem::take(&mut self.analysis)

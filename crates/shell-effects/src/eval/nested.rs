@@ -5,6 +5,7 @@ use std::mem::{replace, take};
 use super::marks::{self, has_holes};
 use super::state::{ARGUMENTS, CWD, Flow, State, array};
 use super::{Origin, Shell, file_name};
+use crate::languages::SqlDialect;
 use crate::table::is_one_of;
 use crate::{Invocation, Place, Unknown, programs};
 
@@ -35,6 +36,9 @@ impl Shell<'_> {
         self.record(file_name(word), args);
         self.disk.mounted |= is_one_of("mount*|*fs|*fuse|rclone|hdiutil", file_name(word));
         self.deeper(|shell| {
+            if super::code::starts_sql(argv.iter().map(String::as_str)) {
+                return shell.sql(&argv.join(" "), SqlDialect::Other, None);
+            }
             if !has_holes(file_name(word)) {
                 return programs::start(shell, word, args);
             }

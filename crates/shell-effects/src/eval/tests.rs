@@ -18,6 +18,7 @@ fn words_expand_as_in_bash() {
             "Recursive Temporary; Recursive .git/a",
         ),
         ("chmod +x /tmp/a$$", "Metadata { recursive: false } Glob(/tmp, a*)"),
+        ("IFS=,; a='b,c d'; rm $a", "Plain b; Plain c d"),
         ("rm {{a..b},c}", "Plain a; Plain b; Plain c"),
         ("d=$(mktemp -d || mktemp -dt x); rm -r $d $TMPDIR/name", "Recursive Temporary"),
         ("API_KEY=abc; rm $API_KEY", "Plain Some(.)"),

@@ -102,6 +102,9 @@ pub(crate) fn start(shell: &mut Shell, word: &str, args: &[String]) {
             }
             program.apply(shell, name, args);
         }
+        (None, _) if word.contains("git-core/git-") => {
+            shell.exec(&[&["git".into(), name.replacen("git-", "", 1)], args].concat());
+        }
         (None, [.., last]) if installed && last == "--help" => {}
         (None, [only]) if installed && only == "--version" => {}
         (None, _) if installed && word.contains('/') && shells::run_file(shell, word, args) => {}

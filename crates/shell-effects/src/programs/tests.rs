@@ -124,6 +124,7 @@ fn interpreters_hand_their_code_to_the_readers() {
         ("sed -n \"$(nproc),5p\" a", ""),
         ("sed -i '' -e s/a/b/ c; sed -ni 'w d' e", "Edit c; Overwrite d; Edit e"),
         ("awk -F, '$1 > 2' a; awk -i inplace 1 b", "Edit b"),
+        ("ls; DELETE FROM users;", "Destroy(SqlDeleteAll)"),
         ("DROP TABLE users;", "Destroy(SqlDrop)"),
         ("cat scripts/drop.sql | psql", "Destroy(SqlDrop)"),
     ]);

@@ -71,7 +71,7 @@ on("commit", With(tree::commit)).options("-m= -F= -C= -c= -t= --message= --file=
     on("init", With(tree::init)).options("-b= --initial-branch= --template="),
     on("branch", Sub(&refs::BRANCH)),
     on("tag", Sub(&refs::TAG)),
-    on("push", With(refs::push)).options(
+    on("push|send-pack", With(refs::push)).options(
         "-o= --push-option= --repo= --receive-pack= --force --force-with-lease --delete --mirror --prune",
     ),
     on("fetch", With(refs::fetch)).options("-j= --depth= --filter= --shallow-since="),
