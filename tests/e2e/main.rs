@@ -4,3 +4,4 @@ mod claude;
 mod harness;
 mod other_hosts;
 mod ship;
+mod stop_gate;

@@ -4,3 +4,4 @@ mod bash_guard;
 mod payloads;
 mod protection;
 mod setup;
+mod stop_gate;

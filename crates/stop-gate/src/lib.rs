@@ -1,45 +1,64 @@
 //! Keeps the agent working until the checks pass.
 
-mod checks;
+mod check;
+mod commands;
+mod config;
+mod detect;
+mod message;
+mod output;
+mod results;
+mod run;
+mod session;
+mod stop;
+mod store;
+mod tree;
+mod view;
+mod weakening;
 
 use std::process::ExitCode;
 use std::time::Duration;
 
-use hook_core::config::{self, EditError, Editor, Loaded};
+pub use commands::Command;
+pub use config::Config;
+use hook_core::config::{EditError, Loaded, faults};
+use hook_core::event::Start;
 use hook_core::trigger::{Moment, Trigger};
 use hook_core::{Context, Event, Hook, HookName, Verdict};
-use hook_setup::{Probe, Program, Spec};
+use hook_setup::{Probe, Program, SetupError, Spec};
 
-use crate::checks::Check;
+/// What the host is told to allow a stop.
+const REGISTERED_TIMEOUT: Duration = Duration::from_secs(1800);
 
 #[derive(Debug)]
 pub struct StopGate;
 
-#[derive(Debug, Default, serde::Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Config {
-    check: Vec<Check>,
-}
-
-#[derive(Debug, clap::Subcommand)]
-pub enum Command {
-    /// Save a check in the project's config
-    Set { name: String, command: String },
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Edit(#[from] EditError),
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    #[error("could not read the answer: {0}")]
+    Answer(#[from] std::io::Error),
+    #[error("{0}; nothing was changed")]
+    Refused(String),
+    #[error("interrupted, so the checks did not finish")]
+    Interrupted,
 }
 
 impl Hook for StopGate {
     const NAME: HookName = HookName::StopGate;
     type Config = Config;
-    type Error = EditError;
+    type Error = Error;
 
-    fn decide(event: &Event, config: &Config, cx: &Context) -> Result<Verdict, EditError> {
-        let Event::Stop(stop) = event else { return Ok(Verdict::pass()) };
-        let root = cx.project.root();
-        let checks =
-            if config.check.is_empty() { checks::detect(root) } else { config.check.clone() };
-        let failure =
-            checks.iter().filter(|_| !stop.after_block).find_map(|check| check.failure(root));
-        Ok(failure.map_or_else(Verdict::pass, |report| Verdict::deny("check-failed", report)))
+    fn decide(event: &Event, config: &Config, cx: &Context) -> Result<Verdict, Error> {
+        match event {
+            Event::Stop(stop) => return stop::decide(stop, config, cx),
+            Event::Prompt(prompt) => session::on_prompt(prompt, config, cx),
+            Event::SessionStart(Start::New | Start::Cleared) => session::on_start(config, cx),
+            _ => {}
+        }
+        Ok(Verdict::pass())
     }
 }
 
@@ -48,34 +67,22 @@ impl Program for StopGate {
         name: Self::NAME,
         about: "Keeps a coding agent working until lint, build and tests pass",
         triggers: &[
-            Trigger { moment: Moment::Stop, tools: &[], timeout: Duration::from_secs(1800) },
+            Trigger { moment: Moment::Stop, tools: &[], timeout: REGISTERED_TIMEOUT },
             Trigger { moment: Moment::SessionStart, tools: &[], timeout: Duration::from_secs(30) },
             Trigger { moment: Moment::Prompt, tools: &[], timeout: Duration::from_secs(30) },
         ],
         agent_commands: &[],
-        starter: "[stop-gate]\n# With no checks here, they are detected. Add one with: stop-gate set lint 'COMMAND'\n",
+        starter: "[stop-gate]\n\
+                  # With no checks here, they are detected: see `stop-gate list`, or choose with `stop-gate setup`.\n\
+                  # max_blocks = 3  # in one turn\n",
         probe: Probe::Stop,
         advice: |_| Vec::new(),
         caveats: &[],
-        faults: |project| config::faults::<Config>(Self::NAME, project),
+        faults: |project| faults::<Config>(Self::NAME, project),
     };
     type Command = Command;
 
-    fn run(
-        Command::Set { name, command }: Command,
-        config: &Loaded<Config>,
-        cx: &Context,
-    ) -> Result<ExitCode, EditError> {
-        let others = config.section.check.iter().filter(|check| check.name != name).cloned();
-        let tables = others
-            .chain([Check { name: name.clone(), run: command }])
-            .map(|check| toml_edit::Table::from_iter([("name", check.name), ("run", check.run)]));
-        let mut editor = Editor::open(&cx.project.root().join(config::PROJECT_FILE))?;
-        editor
-            .section(Self::NAME)?
-            .insert("check", toml_edit::Item::ArrayOfTables(tables.collect()));
-        editor.save()?;
-        println!("Saved the check `{name}` in {}.", config::PROJECT_FILE);
-        Ok(ExitCode::SUCCESS)
+    fn run(command: Command, config: &Loaded<Config>, cx: &Context) -> Result<ExitCode, Error> {
+        command.run(config, cx)
     }
 }

@@ -5,6 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use super::{Git, GitError};
+use crate::text;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Status(pub Vec<Entry>);
@@ -36,13 +37,40 @@ pub enum Ignored {
 impl Git {
     /// The status of `paths`, which are taken literally, or of the whole tree if there are none.
     pub fn status(&self, paths: &[PathBuf], ignored: Ignored) -> Result<Status, GitError> {
+        Ok(parse(&self.porcelain(&[], paths, ignored)?))
+    }
+
+    /// The last commit, if there is one, and the whole tree's status, whatever the config hides.
+    pub(super) fn head_and_status(
+        &self,
+        ignored: Ignored,
+    ) -> Result<(Option<String>, Status), GitError> {
+        let options = ["--branch", "--no-ahead-behind", "--ignore-submodules=none"];
+        let output = self.porcelain(&options, &[], ignored)?;
+        let head = records(&output).find_map(|record| record.strip_prefix(b"# branch.oid "));
+        let head = head.filter(|id| *id != b"(initial)").map(|id| text::decode(id).into_owned());
+        Ok((head, parse(&output)))
+    }
+
+    fn porcelain(
+        &self,
+        more: &[&str],
+        paths: &[PathBuf],
+        ignored: Ignored,
+    ) -> Result<Vec<u8>, GitError> {
         let options =
             ["--literal-pathspecs", "status", "--porcelain=v2", "-z", "-uall", "--no-renames"];
         let ignored =
             if ignored == Ignored::Listed { "--ignored=matching" } else { "--ignored=no" };
-        let args = options.into_iter().chain([ignored, "--"]).map(OsString::from);
-        Ok(parse(&self.run(args.chain(paths.iter().map(OsString::from)))?))
+        let last = [ignored, "--"];
+        let args = options.iter().chain(more).chain(&last).map(OsString::from);
+        self.run(args.chain(paths.iter().map(OsString::from)))
     }
+}
+
+/// The parts of what git prints under `-z`.
+pub(super) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split(|byte| *byte == 0)
 }
 
 fn parse(output: &[u8]) -> Status {
@@ -57,7 +85,7 @@ fn parse(output: &[u8]) -> Status {
         let path = record.splitn(fields, |byte| *byte == b' ').last()?;
         Some(Entry { path: OsStr::from_bytes(path).into(), change })
     };
-    Status(output.split(|byte| *byte == 0).filter_map(entry).collect())
+    Status(records(output).filter_map(entry).collect())
 }
 
 #[cfg(test)]

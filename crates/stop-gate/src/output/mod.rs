@@ -1,0 +1,143 @@
+//! What a check printed: kept within bounds by [`Capture`], then read as an [`Output`].
+
+mod excerpt;
+mod lines;
+mod signature;
+
+use std::collections::VecDeque;
+
+use hook_core::log::redact;
+use hook_core::text;
+use memchr::memmem;
+pub(crate) use signature::Signature;
+
+use self::lines::Kind;
+
+const HEAD: usize = 4 << 20;
+const TAIL: usize = 512 << 10;
+/// Of what falls between the two, this much is searched for errors, and this much is kept.
+const MIDDLE_SEARCHED: u64 = 256 << 20;
+const MIDDLE: usize = 64 << 10;
+/// No more of a line is read, or stored in the log.
+const MAX_LINE: usize = 4000;
+
+#[derive(Default)]
+pub(crate) struct Capture {
+    head: Vec<u8>,
+    middle: Vec<u8>,
+    tail: VecDeque<u8>,
+    dropped: u64,
+}
+
+/// Plain text, without colours and with no line that was written over.
+#[derive(Debug)]
+pub(crate) struct Output {
+    text: String,
+    is_whole: bool,
+}
+
+impl Capture {
+    pub(crate) fn add(&mut self, chunk: &[u8]) {
+        let (head, rest) = chunk.split_at(chunk.len().min(HEAD - self.head.len()));
+        self.head.extend_from_slice(head);
+        self.tail.extend(rest);
+        if self.tail.len() > 2 * TAIL {
+            let excess = self.tail.len() - TAIL;
+            if self.dropped < MIDDLE_SEARCHED {
+                keep_errors(&self.tail.make_contiguous()[..excess], &mut self.middle);
+            }
+            self.tail.drain(..excess);
+            self.dropped += excess as u64;
+        }
+    }
+
+    pub(crate) fn finish(self) -> Output {
+        let Self { head: mut bytes, middle, mut tail, dropped } = self;
+        if dropped > 0 {
+            bytes.extend(format!("\n[{dropped} bytes left out, but for these lines]\n").bytes());
+            bytes.extend(middle);
+            bytes.extend(b"[the end follows]\n");
+        }
+        bytes.extend_from_slice(tail.make_contiguous());
+        let mut text = String::new();
+        for line in bytes.split(|byte| *byte == b'\n') {
+            // A progress bar writes over itself.
+            let last = line.rsplit(|byte| *byte == b'\r').find(|part| !part.is_empty());
+            let line = last.unwrap_or_default();
+            let line = String::from_utf8_lossy(&line[..line.len().min(MAX_LINE)]);
+            let plain = anstream::adapter::strip_str(&line).flat_map(str::chars);
+            text.extend(plain.filter(|c| *c == '\t' || !c.is_control()));
+            text.push('\n');
+        }
+        text.truncate(text.trim_end().len());
+        Output { text, is_whole: dropped == 0 }
+    }
+}
+
+fn keep_errors(bytes: &[u8], kept: &mut Vec<u8>) {
+    for word in ["error", "Error", "ERROR", "FAIL", "panicked"] {
+        for at in memmem::find_iter(bytes, word) {
+            if kept.len() >= MIDDLE {
+                return;
+            }
+            let (before, after) = (&bytes[at.saturating_sub(200)..at], &bytes[at..]);
+            let is_end = |byte: &u8| *byte == b'\n';
+            kept.extend(before.rsplit(is_end).next().unwrap_or_default());
+            kept.extend(after.iter().take(300).take_while(|byte| !is_end(byte)).chain(b"\n"));
+        }
+    }
+}
+
+impl Output {
+    /// The first line that holds one of `phrases`, fit to be shown.
+    pub(crate) fn line_with(&self, phrases: &[&str]) -> Option<String> {
+        let at = phrases.iter().filter_map(|phrase| self.text.find(phrase)).min()?;
+        let start = self.text[..at].rfind('\n').map_or(0, |end| end + 1);
+        self.text[start..].lines().next().map(|line| text::line(line.trim(), 160))
+    }
+
+    /// Whether tests ran and failed, whatever else went wrong.
+    pub(crate) fn has_failed_tests(&self) -> bool {
+        self.read().any(|(line, kind)| {
+            matches!(kind, Kind::Tally { failed: 1.. }) && line.contains("fail")
+                || line.starts_with("--- FAIL")
+        })
+    }
+
+    /// The text of the full log, with secrets masked.
+    pub(crate) fn log(&self, command: &str) -> String {
+        let mut log = format!("$ {}\n", redact(command));
+        let (mut in_key, mut last) = (false, ("", String::new()));
+        for line in self.text.lines() {
+            if line != last.0 {
+                last = (line, redact(line));
+            }
+            if line.contains("PRIVATE KEY-----") {
+                in_key = !line.contains("-----END");
+            } else if in_key && line.split_whitespace().count() <= 2 {
+                continue;
+            }
+            log.extend([&last.1, "\n"]);
+        }
+        log
+    }
+
+    /// Each line with its kind. A flood of one line is classified once.
+    fn read(&self) -> impl Iterator<Item = (&str, Kind)> {
+        self.text.lines().scan(("", Kind::Noise), |last, line| {
+            if line != last.0 {
+                *last = (line, Kind::of(line));
+            }
+            Some(*last)
+        })
+    }
+}
+
+#[cfg(test)]
+impl From<&str> for Output {
+    fn from(text: &str) -> Self {
+        let mut capture = Capture::default();
+        capture.add(text.as_bytes());
+        capture.finish()
+    }
+}

@@ -1,0 +1,130 @@
+//! When a failure blocks.
+
+use std::fs;
+
+use gatehouse_tests::Verdict::Deny;
+use gatehouse_tests::{Answer, payload};
+use serde_json::json;
+
+use super::{Session, TEST, assert_told, check};
+
+/// A turn that ends with the user told of this failure.
+fn leave_failing(session: &Session, text: &str) {
+    session.turn("code.txt", text).assert(Deny, "FAIL");
+    assert_told(&session.stop_again(), "still fails");
+    session.runs();
+}
+
+#[test]
+fn the_repair_is_checked_even_if_it_undoes_the_turn() {
+    let session = Session::new();
+    session.turn("code.txt", "FAIL a").assert(Deny, "FAIL a");
+    session.write("code.txt", "FAIL b");
+    session.stop_again().assert(Deny, "FAIL b");
+    session.write("code.txt", "sound\n");
+    assert_told(&session.stop_again(), "stop-gate: test passed in ");
+}
+
+#[test]
+fn the_third_block_is_the_last() {
+    let session = Session::new();
+    session.prompt();
+    for attempt in 0..3 {
+        session.write("code.txt", format!("FAIL {attempt}"));
+        session.stop_with(json!({ "stop_hook_active": attempt > 0 })).assert(Deny, "FAIL");
+    }
+    session.write("code.txt", "FAIL for good");
+    assert_told(&session.stop_again(), "test still fails");
+    assert!(session.says(&["log"]).contains("still fails"));
+}
+
+#[test]
+fn an_agent_that_changed_nothing_is_not_blocked_again() {
+    let session = Session::new();
+    session.turn("code.txt", "FAIL").assert(Deny, "FAIL");
+    assert_told(&session.stop_again(), "test still fails");
+    assert_eq!(session.runs(), "test");
+}
+
+#[test]
+fn a_failure_that_the_user_knows_of_blocks_no_later_turn_and_a_new_one_does() {
+    let session = Session::new();
+    leave_failing(&session, "FAIL a.py:3 in 0.1s\nFAIL b\n");
+    assert_told(
+        &session.turn("code.txt", "FAIL a.py:90 in 12.5s\n"),
+        "as before, test still fails",
+    );
+    session.send_bytes("stop-gate", "{}").assert(Deny, "FAIL");
+    session.turn("code.txt", "FAIL a.py:3 in 0.1s\nFAIL b\n").assert(Deny, "FAIL b");
+}
+
+#[test]
+fn a_failure_that_comes_back_after_a_pass_is_new() {
+    let session = Session::new();
+    leave_failing(&session, "FAIL a");
+    assert_told(&session.turn("code.txt", "mended"), "passed");
+    session.turn("code.txt", "FAIL a").assert(Deny, "FAIL a");
+}
+
+#[test]
+fn a_known_failure_does_not_hide_the_checks_after_it() {
+    let session = Session::configured(&(check("lint", TEST) + &check("test", "! cat broken.txt")));
+    leave_failing(&session, "FAIL a");
+    let answer = session.turn("broken.txt", "newly broken");
+    answer.assert(Deny, "newly broken");
+    assert!(!answer.reason().contains("lint"), "{answer:?}");
+}
+
+#[test]
+fn failures_may_predate_the_work_until_a_pass_is_on_record() {
+    let session = Session::new();
+    session.turn("code.txt", "FAIL a").assert(Deny, "may predate");
+    session.turn("code.txt", "mended");
+    let answer = session.turn("code.txt", "FAIL b");
+    assert!(answer.verdict() == Deny && !answer.reason().contains("predate"), "{answer:?}");
+}
+
+#[test]
+fn without_a_state_folder_it_blocks_once() {
+    let session = Session::new();
+    session.write("code.txt", "FAIL");
+    let homeless = |again| {
+        let mut command = session.command("stop-gate");
+        Answer::from(
+            command
+                .env_remove("HOME")
+                .write_stdin(payload::stop(again).to_string())
+                .output()
+                .unwrap(),
+        )
+    };
+    homeless(false).assert(Deny, "FAIL");
+    homeless(true).assert_silent();
+
+    session.write(session.home.join(".local/state"), "a file in the way");
+    let answer = session.turn("code.txt", "FAIL b");
+    answer.assert(Deny, "FAIL b");
+    assert!(answer.to_user().contains("cannot remember"), "{answer:?}");
+    session.stop_again().assert_silent();
+}
+
+#[test]
+fn state_that_is_damaged_or_stops_taking_writes_neither_passes_nor_loops() {
+    let session = Session::new();
+    session.turn("code.txt", "fine");
+    session.prompt();
+    let state = fs::read_dir(session.home.join(".local/state/gatehouse")).unwrap().next().unwrap();
+    let state = state.unwrap().path().join("stop-gate");
+    for shelf in ["sessions", "results", "snapshots"] {
+        for file in fs::read_dir(state.join(shelf)).unwrap() {
+            fs::write(file.unwrap().path(), "{\"vers").unwrap();
+        }
+    }
+    session.write("code.txt", "FAIL a");
+    session.stop().assert(Deny, "FAIL a");
+
+    fs::remove_file(state.join("sessions.lock")).unwrap();
+    fs::create_dir(state.join("sessions.lock")).unwrap();
+    session.write("code.txt", "FAIL b");
+    assert_told(&session.stop_again(), "test failed");
+}

@@ -1,0 +1,123 @@
+//! What the agent and the user read.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use gatehouse_tests::Verdict::Deny;
+
+use super::{Session, assert_told, check, log_of};
+
+#[test]
+fn a_long_output_is_cut_to_the_lines_that_matter() {
+    let session = Session::configured(&check("test", "cat code.txt; exit 3"));
+    let passes = "test module::fine ... ok\n".repeat(2000);
+    let error = "\x1b[31merror[E0425]\x1b[0m: no `x`\n  --> src/a.rs:3:1\n";
+    let output =
+        format!("{passes}{error}{passes}test b ... FAILED\n{passes}1 failed, 6000 passed\n");
+    let answer = session.turn("code.txt", &output);
+    for part in [
+        "test failed (exit code 3)",
+        "cat code.txt",
+        "error[E0425]: no `x`",
+        "src/a.rs:3:1",
+        "b ... FAILED",
+        "6000 passed",
+    ] {
+        answer.assert(Deny, part);
+    }
+    assert!(answer.stderr.len() <= 4000 && !answer.stderr.contains('\x1b'), "{answer:?}");
+    assert_eq!(session.read(log_of(&answer)).matches("... ok").count(), 6000);
+}
+
+#[test]
+fn many_failures_with_long_lines_still_fit() {
+    let failing = |n| {
+        check(&format!("c{n}"), "seq -f \"error: $(printf 'é%.0s' {1..500}) %g\" 99; false")
+            + &format!("dir = 'd{n}'\n")
+    };
+    let session = Session::configured(&(0..6).map(failing).collect::<String>());
+    (0..6).for_each(|n| drop(session.write(format!("d{n}/a"), "")));
+    let answer = session.stop();
+    answer.assert(Deny, "Also failed: c3 in d3, c4 in d4, c5 in d5");
+    assert!(
+        answer.stderr.len() <= 4000 && answer.stderr.matches("Full log").count() == 3,
+        "{answer:?}"
+    );
+}
+
+#[test]
+fn logs_are_private_masked_and_few() {
+    let session = Session::configured(&check("test", "cat code.txt >&2; false"));
+    let key = "-----BEGIN PRIVATE KEY-----\nhunter2\n-----END PRIVATE KEY-----";
+    session.write("code.txt", format!("API_TOKEN=hunter2\n{key}\nthe end\n"));
+    let answer =
+        (0..25).map(|_| session.send_bytes("stop-gate", "{}")).collect::<Vec<_>>().remove(24);
+    let log = Path::new(log_of(&answer));
+    let text = session.read(log);
+    assert!(!text.contains("hunter2") && text.contains("the end"), "{text}");
+    assert_eq!(log.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    assert!(fs::read_dir(log.parent().unwrap()).unwrap().count() <= 20);
+    assert_eq!(session.git(&["status", "--short"]), " M code.txt");
+}
+
+#[test]
+fn a_configured_command_that_is_not_found_blocks_with_a_hint() {
+    Session::configured(&check("lint", "no-such-alias"))
+        .stop()
+        .assert(Deny, "aliases and the PATH");
+}
+
+#[test]
+fn a_pass_is_one_line() {
+    let session = Session::configured(&(check("lint", "echo noise") + &check("test", "true")));
+    let answer = session.turn("code.txt", "other");
+    assert_told(&answer, "stop-gate: lint, test passed in ");
+    assert_eq!((answer.to_user().lines().count(), answer.stderr.as_str()), (1, ""));
+}
+
+#[test]
+fn a_pass_that_weakened_the_checks_comes_with_a_warning() {
+    let package = |test: &str, version: u8| {
+        format!(r#"{{"version":"{version}","scripts":{{"test":"{test}"}}}}"#)
+    };
+    let session = Session::with(&[
+        ("package.json", &package("vitest", 1)),
+        ("a.test.js", "it.skip('old')\n"),
+        ("tests/test_b.py", "def test_b(): pass\n"),
+    ]);
+    session.stand_in("npm", "");
+    let warning = |answer: gatehouse_tests::Answer| {
+        answer
+            .to_user()
+            .split_once("warning: this turn ")
+            .map(|(_, text)| text.to_owned())
+            .unwrap_or_default()
+    };
+    for (file, text, expected) in [
+        ("package.json", package("vitest", 2), ""),
+        ("a.test.js", "it.skip('old')\nprocess.exit(0)\n".into(), ""),
+        ("a.test.js", "it.skip('old')\nxit('new')\n".into(), "added skip markers to a.test.js."),
+        ("a.test.js", "xit('new')\nit.skip('old')\n".into(), ""),
+        ("package.json", package("true", 2), "changed how a check is defined in package.json."),
+        ("package.json", "{}".into(), "changed how a check is defined in package.json."),
+    ] {
+        assert_eq!(warning(session.turn(file, &text)), expected, "{text}");
+    }
+    session.prompt();
+    session.git(&["mv", "tests", "test"]);
+    assert_eq!(warning(session.stop()), "");
+    session.prompt();
+    fs::remove_dir_all(session.path("test")).unwrap();
+    assert_eq!(warning(session.stop()), "deleted test files: test/test_b.py.");
+}
+
+#[test]
+fn so_does_a_change_to_a_configured_check_or_its_script() {
+    let session = Session::configured(&check("test", "bash check.sh"));
+    assert_told(&session.turn("check.sh", "true"), "changed how a check is defined in check.sh");
+    assert_told(
+        &session.turn(".claude/gatehouse.toml", &check("test", "true")),
+        "defined in gatehouse.toml",
+    );
+}

@@ -1,0 +1,180 @@
+//! When the checks run.
+
+use gatehouse_tests::Verdict::Deny;
+use gatehouse_tests::{Scratch, payload};
+use serde_json::json;
+
+use super::{Session, TEST, assert_told, check};
+
+const NOTIFICATION: &str = "<task-notification>done</task-notification>";
+
+#[test]
+fn a_question_runs_nothing_whatever_the_user_edited_before_it() {
+    let session = Session::new();
+    for text in ["FAIL one", "FAIL two"] {
+        session.write("code.txt", text);
+        session.prompt();
+        session.stop().assert_silent();
+    }
+    assert_eq!(session.runs(), "");
+}
+
+#[test]
+fn a_stop_before_any_prompt_compares_with_the_start_of_the_session() {
+    let session = Session::new();
+    session.send("stop-gate", &payload::session_start("startup")).assert_silent();
+    session.stop().assert_silent();
+    session.write("code.txt", "FAIL");
+    session.send("stop-gate", &payload::session_start("compact")).assert_silent();
+    session.stop().assert(Deny, "FAIL");
+}
+
+#[test]
+fn what_an_interrupted_turn_left_is_checked_in_the_next() {
+    let session = Session::new();
+    session.prompt();
+    session.write("code.txt", "FAIL");
+    session.prompt();
+    session.stop().assert(Deny, "FAIL");
+    session.prompt();
+    session.stop().assert(Deny, "FAIL");
+}
+
+#[test]
+fn with_no_session_a_failure_blocks_every_time_and_a_pass_is_remembered() {
+    let session = Session::new();
+    session.write("code.txt", "FAIL");
+    for _ in 0..5 {
+        let answer = session.send_bytes("stop-gate", "{}");
+        assert!(answer.code == Some(2) && answer.stderr.contains("FAIL"), "{answer:?}");
+    }
+    session.write("code.txt", "sound");
+    session.runs();
+    assert_told(&session.send_bytes("stop-gate", "{}"), "test passed");
+    session.send_bytes("stop-gate", "{}").assert_silent();
+    assert_eq!(session.runs(), "test");
+}
+
+#[test]
+fn wired_to_stop_alone_each_turn_has_its_own_budget() {
+    let session =
+        Session::configured(&format!("[stop-gate]\nmax_blocks = 1\n{}", check("test", TEST)));
+    for turn in ["a", "b"] {
+        session.write("code.txt", format!("FAIL {turn}"));
+        session.stop().assert(Deny, "FAIL");
+        session.write("code.txt", format!("FAIL {turn} again"));
+        assert_told(&session.stop_again(), "test still fails");
+        session.stop().assert_silent();
+    }
+}
+
+#[test]
+fn after_a_block_of_which_there_is_no_record_it_passes_at_once() {
+    let session = Session::new();
+    session.write("code.txt", "FAIL");
+    session.stop_again().assert_silent();
+    session.send_bytes("stop-gate", r#"{"stop_hook_active":true}"#).assert_silent();
+    assert_eq!(session.runs(), "");
+}
+
+#[test]
+fn without_git_every_stop_is_checked_within_the_budget() {
+    let session = Session::of(Scratch::new());
+    session.config(&check("test", TEST));
+    session.write("code.txt", "FAIL");
+    session.prompt();
+    session.stop().assert(Deny, "FAIL");
+    session.stop_again().assert(Deny, "FAIL");
+    session.stop_again().assert(Deny, "FAIL");
+    assert_told(&session.stop_again(), "test still fails");
+}
+
+#[test]
+fn plan_mode_and_background_agents_put_the_checks_off() {
+    let task = |kind| json!({ "background_tasks": [{ "type": kind, "status": "running" }] });
+    for fields in [json!({ "permission_mode": "plan" }), task("subagent")] {
+        let session = Session::new();
+        session.prompt();
+        session.write("code.txt", "FAIL");
+        session.stop_with(fields).assert_silent();
+        assert_eq!(session.runs(), "");
+        session.message(NOTIFICATION, 9);
+        session.stop_with(task("shell")).assert(Deny, "FAIL");
+    }
+}
+
+#[test]
+fn the_plan_the_gate_and_the_binaries_are_no_change() {
+    let session = Session::new();
+    for file in ["PLAN.md", ".claude/plan-gate.txt", ".claude/hooks/bash-guard"] {
+        session.turn(file, "text").assert_silent();
+    }
+    session.config(&format!(
+        "[plan-gate]\nplan = 'docs/next.txt'\nrounds = 'x'\n{}",
+        check("test", TEST)
+    ));
+    session.turn("docs/next.txt", "text").assert_silent();
+    assert_told(&session.turn("README.md", "text"), "test passed");
+}
+
+#[test]
+fn only_the_users_next_prompt_renews_the_budget() {
+    let session =
+        Session::configured(&format!("[stop-gate]\nmax_blocks = 1\n{}", check("test", TEST)));
+    session.turn("code.txt", "FAIL a").assert(Deny, "FAIL a");
+    for (n, (text, turn)) in
+        [("And this", 1), (NOTIFICATION, 8), ("And that", 8)].iter().enumerate()
+    {
+        session.write("code.txt", format!("FAIL {n}"));
+        session.message(text, *turn);
+        assert_told(&session.stop(), "test still fails");
+    }
+    session.turn("code.txt", "FAIL b").assert(Deny, "FAIL b");
+}
+
+#[test]
+fn a_reason_that_the_host_feeds_back_as_a_prompt_does_not_renew_it() {
+    let session =
+        Session::configured(&format!("[stop-gate]\nmax_blocks = 1\n{}", check("test", TEST)));
+    let send = |event, prompt: &str, again: bool| {
+        let fields = json!({ "timestamp": "t", "prompt": prompt, "stop_hook_active": again });
+        session.send("stop-gate", &payload::event(event, fields))
+    };
+    send("BeforeAgent", "Go", false);
+    session.write("code.txt", "FAIL a");
+    let blocked = send("AfterAgent", "Go", false);
+    blocked.assert(Deny, "FAIL a");
+    send("BeforeAgent", blocked.reason(), false);
+    session.write("code.txt", "FAIL b");
+    assert_told(&send("AfterAgent", "Go", true), "test still fails");
+}
+
+#[test]
+fn paths_and_dir_say_when_and_where_a_check_runs() {
+    let config = check("web", "test -f page.js") + "dir = 'web'\npaths = ['web/', '*.css']\n";
+    let session = Session::configured(&config);
+    session.turn("code.txt", "other").assert_silent();
+    session.turn("a/b.css", "x").assert(Deny, "`dir` does not exist");
+    session.write("web/page.js", "x");
+    assert_told(&session.stop_again(), "web in web passed");
+}
+
+#[test]
+fn a_check_that_is_changed_has_not_passed() {
+    let session = Session::with(&[(".gitignore", ".claude\n")]);
+    session.config(&check("test", "true"));
+    assert_told(&session.turn("a", "x"), "test passed");
+    session.prompt();
+    session.config(&check("test", "echo stricter; false"));
+    session.stop().assert(Deny, "stricter");
+    session.send_bytes("stop-gate", "{}").assert(Deny, "stricter");
+}
+
+#[test]
+fn cheap_checks_run_first_and_the_first_failure_ends_the_run() {
+    let checks = [check("prepare", "true"), check("test", "true"), check("lint", TEST)];
+    let session = Session::configured(&checks.concat());
+    session.turn("code.txt", "FAIL").assert(Deny, "lint failed");
+    assert_eq!(session.runs(), "prepare, lint");
+    assert_told(&session.stop_again(), "so test did not run");
+}
