@@ -162,7 +162,8 @@ fn hooks_in_the_user_scope_guard_a_session_in_a_subfolder(host: &str) {
 
 #[test]
 fn codex_keeps_to_the_projects_gate_whatever_folder_a_command_runs_in() {
-    let project = project_with("codex", &["plan-gate"]);
+    let project = project_with("codex", &[]);
+    install(&project, &["plan-gate"], &["--host", "codex", "--scope", "user"]);
     let mut codex = Headless::new("codex", &project).in_folder("sub");
     let from_outside = || {
         shell_in("codex", &project.home.to_string_lossy(), r"touch dev\'s\ big\ \$project/new.txt")

@@ -56,8 +56,8 @@ fn answer<H: Hook>() -> Reply {
         return Reply::default();
     }
 
+    let project = Project::find(&call.origin());
     let cwd = call.cwd.unwrap_or_else(paths::current_dir);
-    let project = Project::find(&cwd);
     let Loaded { enabled, log, section, problems } = config::load::<H::Config>(H::NAME, &project);
     let cx = Context {
         hook: H::NAME,

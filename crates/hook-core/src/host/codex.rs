@@ -2,18 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::wire::{self, CommandInput, Payload, PayloadError, Text, tool_event};
+use super::wire::{self, CommandInput, Payload, PayloadError, tool_event};
 use super::{Adapter, Reply, claude};
 use crate::event::{Edit, Extent, ToolAction};
 use crate::patch::{self, FilePatch, Operation};
 use crate::trigger::{Location, Moment, ToolKind, Trigger};
 use crate::{Event, Verdict, text};
-
-/// The host submits what these tell a subagent as a prompt of the same session.
-const SUBAGENT_TOOLS: [&str; 4] = ["spawn_agent", "send_input", "send_message", "followup_task"];
 
 pub(super) const ADAPTER: Adapter = Adapter {
     name: "codex",
@@ -46,7 +42,6 @@ fn tool_names(kind: ToolKind) -> &'static [&'static str] {
         ToolKind::Shell => &["Bash"],
         ToolKind::Edit => &["apply_patch"],
         ToolKind::Mcp => &["mcp__.*"],
-        ToolKind::Schedule => &SUBAGENT_TOOLS,
         _ => &[],
     }
 }
@@ -76,21 +71,6 @@ pub(super) fn report_missing(path: &str, moment: Moment) -> String {
     format!("echo '{path} is not installed, or did not run' >&2; exit {code}")
 }
 
-/// What a subagent is told, as one text or in pieces.
-#[derive(Deserialize)]
-struct Task {
-    #[serde(alias = "text")]
-    message: Option<Text>,
-    items: Option<Vec<Task>>,
-}
-
-impl Task {
-    fn text(self) -> String {
-        let pieces = self.items.into_iter().flatten().map(Self::text);
-        self.message.map(|text| text.0).into_iter().chain(pieces).collect::<Vec<_>>().join("\n")
-    }
-}
-
 #[expect(clippy::ptr_arg, reason = "other adapters move the working directory")]
 fn before_tool(payload: &Payload, cwd: &mut PathBuf) -> Result<Event, PayloadError> {
     Ok(match payload.tool()? {
@@ -104,9 +84,6 @@ fn before_tool(payload: &Payload, cwd: &mut PathBuf) -> Result<Event, PayloadErr
             tool_event("Edit", ToolAction::Files(paths.map(|path| cwd.join(path)).collect()))
         }
         name if name.starts_with("mcp__") => tool_event(name, ToolAction::Mcp),
-        name if SUBAGENT_TOOLS.iter().any(|tool| name.ends_with(tool)) => {
-            tool_event(name, ToolAction::Schedule(payload.input::<Task>()?.text()))
-        }
         name => tool_event(name, ToolAction::Other),
     })
 }

@@ -44,6 +44,14 @@ pub(super) fn sent(payload: &Payload) -> bool {
     }
 }
 
+/// In a non-interactive run the host puts the session's context, escaped, before the user's words.
+pub(super) fn without_context(prompt: &str) -> &str {
+    let split = prompt
+        .strip_prefix("<hook_context>")
+        .and_then(|rest| rest.split_once("</hook_context>\n\n"));
+    split.map_or(prompt, |(_, typed)| typed)
+}
+
 fn event_name(moment: Moment) -> &'static str {
     match moment {
         Moment::SessionStart => "SessionStart",
@@ -190,4 +198,16 @@ fn reply(moment: Moment, verdict: Verdict) -> Reply {
         });
     }
     json.finish(event_name(moment))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_leading_context_is_taken_off_a_prompt() {
+        assert_eq!(without_context("<hook_context>Locked.</hook_context>\n\nGo"), "Go");
+        let quoted = "See <hook_context>this</hook_context>\n\nGo";
+        assert_eq!(without_context(quoted), quoted);
+    }
 }

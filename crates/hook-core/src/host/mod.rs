@@ -126,9 +126,11 @@ pub fn read(text: &str, assumed: Moment) -> Result<Call, PayloadError> {
         }),
         Some(Moment::Prompt) => {
             let text = payload.prompt.as_deref().unwrap_or_default();
+            let text = if host == Host::Gemini { gemini::without_context(text) } else { text };
             Event::Prompt(Prompt {
                 text: text.to_owned(),
-                from_user: !(adapter.is_own_prompt)(text),
+                // Codex CLI submits a subagent's task as a prompt of the same session.
+                from_user: payload.agent_id.is_none() && !(adapter.is_own_prompt)(text),
             })
         }
         Some(Moment::BeforeTool) => (adapter.before_tool)(&payload, &mut cwd)?,
@@ -157,6 +159,12 @@ pub(crate) fn is_hook_only_variable(name: &str) -> bool {
 }
 
 impl Call {
+    /// Where to look for the project. Codex CLI starts hooks where the session started, and its
+    /// payload names whatever folder a command runs in.
+    pub(crate) fn origin(&self) -> PathBuf {
+        self.cwd.clone().filter(|_| self.host != Host::Codex).unwrap_or_else(paths::current_dir)
+    }
+
     pub(crate) fn bare(event: Event) -> Self {
         Self { host: Host::default(), event, cwd: None, session: Session::default() }
     }

@@ -43,6 +43,7 @@ pub(super) struct Payload<'a> {
     pub prompt: Option<Text>,
     pub stop_hook_active: Option<bool>,
     pub turn_id: Option<Text>,
+    pub agent_id: Option<IgnoredAny>,
     pub timestamp: Option<IgnoredAny>,
     #[serde(borrow)]
     pub background_tasks: Option<&'a RawValue>,
