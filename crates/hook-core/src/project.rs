@@ -97,7 +97,7 @@ impl Project {
 
 /// The nearest folder with a gate, a config or a host's settings. Home does not count: what it
 /// holds is the user's own.
-fn nearest_set_up(cwd: &Path) -> Option<&Path> {
+pub(crate) fn nearest_set_up(cwd: &Path) -> Option<&Path> {
     let home = paths::home().map(|home| paths::resolve(&home));
     let above = |start| Path::ancestors(start).take_while(|dir| Some(*dir) != home.as_deref());
     // A worktree or submodule has a copy of the committed config, but never of the gate file.

@@ -19,7 +19,7 @@ pub use wire::PayloadError;
 
 use crate::event::{Prompt, Start, Stop};
 use crate::trigger::{Location, Moment, ToolKind, Trigger};
-use crate::{Event, Verdict, paths};
+use crate::{Event, Verdict, paths, project};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Host {
@@ -162,7 +162,9 @@ impl Call {
     /// Where to look for the project. Codex CLI starts hooks where the session started, and its
     /// payload names whatever folder a command runs in.
     pub(crate) fn origin(&self) -> PathBuf {
-        self.cwd.clone().filter(|_| self.host != Host::Codex).unwrap_or_else(paths::current_dir)
+        let started = (self.host == Host::Codex).then(paths::current_dir);
+        let started = started.filter(|dir| project::nearest_set_up(dir).is_some());
+        started.or_else(|| self.cwd.clone()).unwrap_or_else(paths::current_dir)
     }
 
     pub(crate) fn bare(event: Event) -> Self {
