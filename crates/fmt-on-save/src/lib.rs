@@ -1,36 +1,47 @@
-//! Formats what the agent edits, with the project's own formatter.
+//! Formats what the agent edits, with the project's own formatter, and moves nothing else.
 
-mod format;
+mod apply;
+mod choose;
+mod commands;
+mod config;
+mod editorconfig;
+mod ignore;
+mod left;
+mod report;
+mod tree;
 
+use std::convert::Infallible;
 use std::process::ExitCode;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use hook_core::config::{self, Loaded};
-use hook_core::files::FileError;
+pub use commands::Command;
+pub use config::Config;
+use hook_core::config::Loaded;
 use hook_core::trigger::{Moment, ToolKind, Trigger};
 use hook_core::{Context, Event, Hook, HookName, Verdict};
 use hook_setup::{Probe, Program, Spec};
 
+/// For all the files of one call. The host waits longer, so that it is we who report a hang.
+const BUDGET: Duration = Duration::from_secs(50);
+
 #[derive(Debug)]
 pub struct FmtOnSave;
-
-#[derive(Debug, Default, serde::Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Config {}
-
-#[derive(Debug, clap::Subcommand)]
-pub enum Command {}
 
 impl Hook for FmtOnSave {
     const NAME: HookName = HookName::FmtOnSave;
     type Config = Config;
-    type Error = FileError;
+    type Error = Infallible;
 
-    fn decide(event: &Event, _: &Config, cx: &Context) -> Result<Verdict, FileError> {
-        if let Event::Edited(edits) = event {
-            edits.iter().try_for_each(|edit| format::file(&edit.path, &cx.project))?;
+    fn decide(event: &Event, config: &Config, cx: &Context) -> Result<Verdict, Infallible> {
+        let Event::Edited(edits) = event else { return Ok(Verdict::pass()) };
+        let deadline = Instant::now() + BUDGET;
+        let mut report = report::Report::new(&cx.project);
+        for edit in edits.iter().take_while(|_| Instant::now() < deadline) {
+            let outcome = choose::choose(&edit.path, config, &cx.project)
+                .and_then(|choice| apply::format(&choice, Some(edit), config.timeout(), deadline));
+            report.add(&edit.path, outcome);
         }
-        Ok(Verdict::pass())
+        Ok(report.verdict())
     }
 }
 
@@ -41,18 +52,23 @@ impl Program for FmtOnSave {
         triggers: &[Trigger {
             moment: Moment::AfterTool,
             tools: &[ToolKind::Edit],
-            timeout: Duration::from_secs(60),
+            timeout: Duration::from_secs(BUDGET.as_secs() + 10),
         }],
         agent_commands: &[],
-        starter: "[fmt-on-save]\nenabled = false  # formatting is opt-in\n",
+        starter: "[fmt-on-save]\nenabled = false  # formatting is opt-in\n\
+                  # exclude = [\"vendor/\"]  # `fmt-on-save which FILE` explains what a file gets\n",
         probe: Probe::Edited("example.rs"),
         advice: |_| Vec::new(),
         caveats: &[],
-        faults: |project| config::faults::<Config>(Self::NAME, project),
+        faults: |project| hook_core::config::faults::<Config>(Self::NAME, project),
     };
     type Command = Command;
 
-    fn run(command: Command, _: &Loaded<Config>, _: &Context) -> Result<ExitCode, FileError> {
-        match command {}
+    fn run(
+        command: Command,
+        config: &Loaded<Config>,
+        cx: &Context,
+    ) -> Result<ExitCode, Infallible> {
+        Ok(command.run(config, cx))
     }
 }

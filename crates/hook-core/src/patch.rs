@@ -22,7 +22,7 @@ pub struct Hunk {
     /// A line that stands somewhere above it.
     anchor: String,
     /// Each starts with a space, `+` or `-`.
-    lines: Vec<String>,
+    pub lines: Vec<String>,
 }
 
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]
