@@ -1,6 +1,7 @@
 //! The hooks in the real hosts and with the real tools. Run with `cargo xtask e2e [FILTER] [--debug]`.
 
 mod claude;
+mod formatters;
 mod harness;
 mod other_hosts;
 mod ship;

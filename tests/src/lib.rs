@@ -2,6 +2,7 @@
 
 mod answer;
 mod binaries;
+mod edits;
 mod fixture;
 pub mod payload;
 mod scratch;

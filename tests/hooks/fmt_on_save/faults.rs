@@ -1,0 +1,66 @@
+//! Formatters that fail. None blocks the agent or harms the file.
+
+use gatehouse_tests::Verdict;
+
+use super::*;
+
+const SOURCE: &str = "func  first() {}\nfunc  second() {}\n";
+
+/// What the user hears the first time, having checked that it is not repeated.
+fn notice(project: &Scratch, name: &str) -> String {
+    let answer = project.create(name, SOURCE);
+    assert_eq!((answer.verdict(), answer.to_agent()), (Verdict::Pass, ""));
+    assert_eq!(project.read(name), SOURCE);
+    project.create(name, SOURCE).assert_silent();
+    answer.to_user().to_owned()
+}
+
+fn notice_of(formatter: &str) -> String {
+    let project = project(&[]);
+    stand_in(&project, "gofmt", formatter);
+    notice(&project, "a.go")
+}
+
+#[test]
+fn a_syntax_error_or_empty_output_passes_in_silence() {
+    for formatter in ["echo 'a.go:1: expected }' >&2; exit 2", "tr -s ' '; exit 1", ":", "echo"] {
+        assert_eq!(notice_of(formatter), "", "{formatter}");
+    }
+}
+
+#[test]
+fn output_that_is_not_the_file_never_replaces_it() {
+    for formatter in
+        ["echo 'error: no config'", "echo 'Formatter 2.1'; cat", "cat; echo Done", "head -n 1"]
+    {
+        assert!(notice_of(formatter).contains("something other than the file"), "{formatter}");
+    }
+}
+
+#[test]
+fn a_formatter_that_is_killed_or_cannot_work_is_reported_once() {
+    assert!(notice_of("head -n 1; kill -9 $$").contains("gofmt does not work here"));
+    assert!(notice_of("echo 'invalid config: tabs' >&2; exit 2").contains("invalid config: tabs"));
+}
+
+#[test]
+fn a_missing_formatter_is_reported_once_and_no_other_takes_its_place() {
+    let project = project(&[]);
+    configure(&project, "[[fmt-on-save.formatter]]\npaths = ['*.go']\nrun = ['no-such-formatter']");
+    assert!(notice(&project, "a.go").contains("no-such-formatter is the formatter here"));
+}
+
+#[test]
+fn a_hang_is_reported_once() {
+    let project = project(&[]);
+    configure(&project, "timeout = 1");
+    stand_in(&project, "gofmt", "head -n 1; sleep 600");
+    assert!(notice(&project, "a.go").contains("gofmt timed out"));
+}
+
+#[test]
+fn a_manifest_that_does_not_parse_is_named_and_not_guessed_past() {
+    let project = project(&[("ruff.toml", ""), ("a/pyproject.toml", "[tool.black\n")]);
+    stand_in(&project, "ruff", "tr -s ' '");
+    assert!(notice(&project, "a/b.py").contains("a/pyproject.toml cannot be read"));
+}
