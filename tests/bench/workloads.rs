@@ -17,7 +17,7 @@ pub(crate) const GROUPS: [(&str, Group); 7] = [
     ("Grown config and state", grown),
     ("Helper events", helper_events),
     ("stop-gate", stops),
-    ("fmt-on-save", formatting),
+    ("fmt-on-save", crate::formatting::run),
     ("Subcommands", subcommands),
 ];
 
@@ -169,27 +169,6 @@ fn stops(_: &Options) {
         };
         race(payload::stop(false)).before_each(edit).report(&format!("one empty check, {name}"));
     }
-}
-
-fn formatting(_: &Options) {
-    let scratch = installed();
-    let hook = Runner::hook("fmt-on-save", &[]);
-    race(&scratch, &["fmt-on-save"], &payload::created(&scratch.path("notes.txt")))
-        .report("nothing to format");
-
-    scratch.write("Cargo.toml", "[package]\nname = \"demo\"\nedition = \"2024\"\n");
-    let tidy: String =
-        (0..100).map(|n| format!("pub fn item{n}() -> u32 {{\n    {n}\n}}\n")).collect();
-    let file = scratch.path("src/items.rs");
-    let patch = json!([{ "newStart": 301, "lines": ["+pub fn last( ) {}"] }]);
-    let response = json!({ "tool_name": "Edit", "tool_response": { "originalFile": tidy, "structuredPatch": patch } });
-    let rustfmt = Runner::new("rustfmt", ["rustfmt", "--edition", "2024", "src/items.rs"]);
-    let edit = |_| drop(scratch.write(&file, format!("{tidy}pub fn last( ) {{}}\n")));
-    let edited = payload::with(payload::created(&file), response);
-    Race::new(&scratch, [rustfmt, hook])
-        .payload(&edited)
-        .before_each(edit)
-        .report("an edit to 300 lines of Rust");
 }
 
 fn subcommands(_: &Options) {

@@ -8,7 +8,7 @@ use hook_core::HookName;
 use serde_json::{Value, json};
 
 use crate::build::{self, Profile};
-use crate::e2e::succeed;
+use crate::e2e::{install_tools, path_after, succeed};
 
 /// Guards from crates.io: the crate, its version, and the command line of its hook.
 const CRATE_PEERS: [(&str, &str, &[&str]); 3] = [
@@ -40,6 +40,10 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let mut bench = build::cargo("bench");
     bench.args(["--quiet", "--package", "gatehouse-tests", "--bench", "bench"]);
     bench.env("GATEHOUSE_BINARIES", binaries).env("BENCH_FILTER", &args.filter);
+    if HookName::FmtOnSave.as_str().contains(&args.filter) {
+        let tools = install_tools()?;
+        bench.env("PATH", path_after(&[&tools.join("bin")])?).env("GATEHOUSE_TOOLS", tools);
+    }
     if args.peers {
         bench.env("BENCH_PEERS", peers(&build::workspace().join("target/peers"))?.to_string());
     }

@@ -37,7 +37,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 }
 
 /// Returns the folder of formatters and test runners.
-fn install_tools() -> Result<PathBuf> {
+pub(crate) fn install_tools() -> Result<PathBuf> {
     let script = build::workspace().join(".ci/tools");
     let output = Command::new("bash")
         .arg(&script)
@@ -73,7 +73,7 @@ fn install_hosts(tools: &Path) -> Result<PathBuf> {
 }
 
 /// The PATH with these folders put first.
-fn path_after(first: &[&Path]) -> Result<OsString> {
+pub(crate) fn path_after(first: &[&Path]) -> Result<OsString> {
     let inherited = env::var_os("PATH").unwrap_or_default();
     Ok(env::join_paths(first.iter().map(PathBuf::from).chain(env::split_paths(&inherited)))?)
 }

@@ -21,7 +21,7 @@ struct List<'a> {
 /// Fails if git would ignore the file, or knows it to be generated.
 pub(crate) fn check_git(tree: &Tree) -> Result<(), Left> {
     let Some(top) = tree.folders.last() else { return Ok(()) };
-    if covers(NEVER.lines(), &top.path, &tree.file) {
+    if covers(NEVER.lines(), &tree.root, &tree.file) {
         return Err(Left::Ignored("default, as the work of a tool".to_owned()));
     }
     let mut lists = lists(tree, ".gitignore");

@@ -39,7 +39,8 @@ fn clang_format_imposes_no_style_and_leaves_ignored_and_broken_files() {
 
 #[test]
 fn shfmt_follows_editorconfig_and_its_ignore_key() {
-    let config = "[{*.sh,bin/*}]\nindent_style = space\nindent_size = 3\n[old/**]\nignore = true\n";
+    let config =
+        "[{**.sh,bin/*}]\nindent_style = space\nindent_size = 3\n[old/**]\nignore = true\n";
     let project = project(&[(".editorconfig", config)]);
     for name in ["a/b.sh", "bin/tool"] {
         assert_eq!(
@@ -90,7 +91,8 @@ fn mix_runs_from_its_project_and_fetches_no_dependency() {
         ("b/.formatter.exs", "[import_deps: [:absent]]\n"),
     ]);
     assert_eq!(project.created("a/lib/c.ex", "plug  \"é\"\n"), "plug \"é\"\n");
-    assert!(project.create("b/lib/c.ex", "x  = 1\n").to_user().contains("mix deps.get"));
+    let answer = project.create("b/lib/c.ex", "x  = 1\n");
+    assert!(answer.to_user().contains(":absent"), "{answer:?}");
     assert!(!project.path("b/deps").exists());
 }
 

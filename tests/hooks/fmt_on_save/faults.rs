@@ -30,9 +30,13 @@ fn a_syntax_error_or_empty_output_passes_in_silence() {
 
 #[test]
 fn output_that_is_not_the_file_never_replaces_it() {
-    for formatter in
-        ["echo 'error: no config'", "echo 'Formatter 2.1'; cat", "cat; echo Done", "head -n 1"]
-    {
+    for formatter in [
+        "echo 'error: no config'",
+        "echo 'Formatter 2.1'; cat",
+        "cat; echo Done",
+        "head -n 1",
+        "echo 'func first, then second'",
+    ] {
         assert!(notice_of(formatter).contains("something other than the file"), "{formatter}");
     }
 }

@@ -23,6 +23,13 @@ pub(super) fn likeness(input: &str, output: &str, is_fixer: bool) -> Likeness {
     if lost_end.is_some_and(|end| end.iter().any(|byte| *byte != b'0')) {
         return Likeness::Other;
     }
+    // Words respelled in place, with everything between them as it was.
+    if input
+        .matches(|c: char| !c.is_alphanumeric())
+        .eq(output.matches(|c: char| !c.is_alphanumeric()))
+    {
+        return Likeness::Grown;
+    }
     let (input, output) = (input.to_ascii_lowercase(), output.to_ascii_lowercase());
     let (old, new) = (HashSet::<_>::from_iter(words(&input)), HashSet::from_iter(words(&output)));
     let lost = old.difference(&new).count();
@@ -70,6 +77,7 @@ mod tests {
             ("extern fn f();", "extern \"C\" fn f();", Grown),
             ("let x=1", "Formatter 1.2\nlet x = 1", Grown),
             ("let x=1", "error: no config", Other),
+            ("teh\n", "the\n", Grown),
             ("[1,2]", "ok", Other),
             ("f(1)\nf(2)\nf(3)\n", "f(1)\nf(2)\n", Other),
         ];

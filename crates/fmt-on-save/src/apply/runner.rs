@@ -59,10 +59,7 @@ impl Runner<'_> {
         let is_the_file = formatted == input
             || match likeness(input, &formatted, self.choice.is_custom) {
                 Likeness::Same => true,
-                // A banner would be added a second time.
-                Likeness::Grown => {
-                    self.try_format(&formatted)?.is_some_and(|again| again == formatted)
-                }
+                Likeness::Grown => self.is_stable(&formatted)?,
                 Likeness::Other => false,
             };
         let wants_crlf = printed.contains("\r\n") && !input.contains('\r');
@@ -77,6 +74,12 @@ impl Runner<'_> {
         let output = self.run(input)?;
         let printed = str::from_utf8(&output.stdout).ok().filter(|_| output.status.success());
         Ok(printed.map(|text| plain(text).into_owned()))
+    }
+
+    /// A banner would be added a second time, and a fixed message printed for any input.
+    fn is_stable(&self, formatted: &str) -> Result<bool, Left> {
+        Ok(self.try_format(formatted)?.as_deref() == Some(formatted)
+            && self.try_format("\n")?.as_deref() != Some(formatted))
     }
 
     fn is_finished(&self, input: &str) -> bool {
@@ -107,7 +110,8 @@ impl Runner<'_> {
     fn explain(&self, output: &Output) -> Left {
         let said =
             text::decode(if output.stderr.is_empty() { &output.stdout } else { &output.stderr });
-        let start = Vec::from_iter(said.split_whitespace().take(40)).join(" ");
+        let errors = said.lines().filter(|line| !line.to_lowercase().starts_with("warning"));
+        let start = Vec::from_iter(errors.flat_map(str::split_whitespace).take(40)).join(" ");
         let message =
             if start.is_empty() { output.status.to_string() } else { text::line(&start, 240) };
         let about = said.replace(&*self.choice.file.to_string_lossy(), "").to_lowercase();

@@ -89,9 +89,7 @@ fn black(tree: &Tree) -> Result<(), Left> {
             let mut builder = RegexBuilder::new(pattern);
             let built = builder.unicode(false).ignore_whitespace(pattern.contains('\n')).build();
             let Ok(regex) = built else {
-                let cause = format!(
-                    "`{key}` is a regex that only Python reads; use `exclude` in gatehouse.toml and name black there"
-                );
+                let cause = format!("`{key}` is not a regex that fmt-on-save can read");
                 return Err(Left::BadConfig { file: shown, cause });
             };
             if ends().any(|end| regex.is_match(&path.as_bytes()[..end])) {
