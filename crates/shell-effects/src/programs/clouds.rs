@@ -2,6 +2,7 @@
 
 use super::buckets::S3;
 use super::outcomes::*;
+use crate::table::Outcome;
 use crate::table::prelude::*;
 
 pub(super) const PROGRAMS: &[Program] = &[
@@ -30,7 +31,7 @@ pub(super) const PROGRAMS: &[Program] = &[
             ),
             on("route53 change-resource-record-sets --change-batch=*DELETE*", WIPES_CLOUD)
                 .options("--change-batch="),
-            on("s3api get-object|get-object-torrent", Write(LastOperand, WriteMode::Overwrite))
+            on(DOWNLOADS, Write(LastOperand, WriteMode::Overwrite))
                 .options("--bucket= --key= --range= --version-id="),
             on("configure get|list*|export-credentials", Reads),
             on("configure|sso !list-*", LOCAL),
@@ -45,8 +46,10 @@ pub(super) const PROGRAMS: &[Program] = &[
         ]),
     program("gcloud").options(CONTEXT).rules(&[
         on("storage", Sub(&super::buckets::GCS)),
-        on("compute ssh *", ShellText(Value("--command"), Remote)).options("--command= --zone="),
-        on("--sql", All(&[REMOTE, Sql(Value("--sql"), SqlDialect::Other)])).options("--sql="),
+        on("compute ssh * --command", ShellText(Value("--command"), Remote))
+            .options("--command= --zone="),
+        on("compute ssh *", ShellText(Joined, Remote)).options("--zone="),
+        on("--sql|--ddl", Sql(Value("--sql|--ddl"), SqlDialect::Other)).options("--sql= --ddl="),
         on("sql backups restore", WIPES_DATA),
         on("... get-credentials", LOCAL),
         on("config|components ... set|unset|delete|remove|activate|create|install|update", LOCAL),
@@ -55,6 +58,8 @@ pub(super) const PROGRAMS: &[Program] = &[
     ]),
     program("az").options(CONTEXT).rules(&[
         on("deployment * create --mode=complete !-w|-c|--what-if", UNATTENDED).options("--mode="),
+        on("vm run-command --scripts", All(&[REMOTE, ShellText(Value("--scripts"), Remote)]))
+            .options("--scripts="),
         on("storage ... sync --delete-destination", WIPES_CLOUD),
         on("extension|config|account ... remove|unset|clear|set|add", LOCAL),
         on("rest -m|--method=delete", WIPES_CLOUD).options("-m= --method="),
@@ -63,6 +68,11 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("", Sub(&VERBS)),
     ]),
     program("doctl").rules(&[on("... d|del", WIPES_CLOUD), on("", Sub(&VERBS))]),
+    program("aws-vault")
+        .options("-d= --duration= --region=")
+        .rules(&[on("exec *", Exec(Here)), on("list|ls", Reads)]),
+    program("aws-nuke").rules(&[on("--no-dry-run", WIPES_CLOUD)]),
+    program("cloud-nuke").rules(&[on("aws|gcp !--dry-run", WIPES_CLOUD)]),
     Program {
         names: "hcloud linode-cli linode vultr-cli vultr scw oci openstack ibmcloud aliyun civo exo \
                 upctl yc databricks confluent temporal cf",
@@ -70,7 +80,10 @@ pub(super) const PROGRAMS: &[Program] = &[
     },
 ];
 
-const QUERY: crate::table::Outcome = Sql(Value("--sql|--query-string"), SqlDialect::Other);
+/// The calls of `aws` that save their answer to the last operand.
+const DOWNLOADS: &str = "* get-object|get-object-torrent|select-object-content|get-export|get-sdk|\
+                         get-job-output|get-package-version-asset|get-latest-configuration";
+const QUERY: Outcome = Sql(Value("--sql|--query-string"), SqlDialect::Other);
 /// Options whose values could be mistaken for verbs.
 const CONTEXT: &str = "-n= -g= -a= -m= --name= --project= --account= --resource-group= --app= \
                        --subscription= --query= --format= --filter= --message= --description=";
@@ -81,12 +94,9 @@ pub(super) const VERBS: Program = program("").options(CONTEXT).rules(&[
     on("help", Reads),
     on("... tag|tags|label|labels|alias|context|plugin|plugins|cache delete|remove|rm|purge", REMOTE),
     on("cdn|afd ... purge", REMOTE),
-    on(
-        "... delete|destroy|terminate|purge|rm|remove|drop|wipe|rebuild|reinstall|delete-*|\
-         *-delete|purge-*|*:delete|*:destroy",
-        WIPES_CLOUD,
-    )
-    .eg("vultr-cli instance delete 1"),
+    on("... delete|destroy|terminate|purge|rm|remove|drop|wipe|rebuild|reinstall", WIPES_CLOUD)
+        .eg("vultr-cli instance delete 1"),
+    on("... delete-*|*-delete|purge-* !describe|list|get|show|read|logs|create", WIPES_CLOUD),
     on("... get-credentials|login|logout|init|use|switch|link|unlink|install", LOCAL),
     on("... download*|pull|export|save|dump", FILES),
     on(
@@ -99,7 +109,8 @@ pub(super) const VERBS: Program = program("").options(CONTEXT).rules(&[
     on("... ssh|scp|exec|shell|connect|run|console !list|describe|show", Unfamiliar),
     on(
         "... list|ls|list-*|*-list|get|get-*|describe*|show|show-*|view|status|info|logs|log|read|\
-         tail|search|history|diff|inspect|exists|version|whoami|check|validate|what-if|wait|print-*",
+         tail|search|history|diff|inspect|exists|version|whoami|check|validate|what-if|wait|print-*|\
+         access",
         Reads,
     ),
 ]);

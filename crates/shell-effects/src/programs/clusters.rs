@@ -76,6 +76,7 @@ const KUBECTL: Program = program("")
         on("--dry-run|-h", Reads),
         on("delete", With(delete)),
         on("drain|delete-project", WIPES_CLUSTER),
+        on("scale --replicas=0 --all", WIPES_CLUSTER).options("--replicas="),
         on("apply --prune", WIPES_CLUSTER),
         on("replace|apply --force", WIPES_CLUSTER),
         on("cp", With(super::containers::copy)),

@@ -2,8 +2,9 @@
 
 use super::outcomes::*;
 use super::throwaway;
-use crate::table::Outcome;
+use crate::Invocation;
 use crate::table::prelude::*;
+use crate::table::{Outcome, is_one_of};
 
 const EVERY_CONTAINER: Outcome = Destroy(Loss::AllContainers);
 const EXEC_OPTIONS: &str = "-e= -u= -w= -v= -p= -l= --env= --env-file= --user= --workdir= --index= \
@@ -89,10 +90,8 @@ pub(super) const PROGRAMS: &[Program] = &[
 const OBJECTS: Program = program("").rules(&[
     on("exec *", Exec(Container)).options(EXEC_OPTIONS).eg("docker exec -u me db ls -l"),
     on("run", Sub(&throwaway::RUN)),
-    on("rm|remove|rmi|kill|stop", EVERY_CONTAINER)
-        .fed_by("docker|podman|nerdctl !compose !-f|--filter|-l|--latest|-n ... ps|ls|list|images")
-        .eg("docker rm -f $(docker ps -aq)"),
     on("rm|remove|rmi|kill|stop -a|--all", EVERY_CONTAINER),
+    on("rm|remove|rmi|kill|stop", With(remove)).eg("docker rm -f $(docker ps -aq)"),
     on("prune !--filter", With(prune)),
     on("cp", With(copy)),
     on("save|export", saves("-o|--output")).options("-o= --output="),
@@ -127,6 +126,27 @@ const TEAR_DOWN: Program = program("").options("-t=").rules(&[
     on("-v|--volumes|--volume", WIPES_VOLUME).eg("docker compose rm -fv"),
     on("", LOCAL),
 ]);
+
+/// Removing by name is routine. Removing all that a listing prints, with no filter, is not.
+fn remove(shell: &mut Shell, args: &Args) {
+    let lists_all = |pipeline: &[Invocation]| {
+        let has = |it: &Invocation, list| it.args.iter().any(|word| is_one_of(list, word));
+        let picks = |it: &Invocation| match it.program.as_str() {
+            "grep" | "egrep" | "rg" => !has(it, "-v*|--invert-match"),
+            "awk" => has(it, "/*|*~*|*==*"),
+            name => name == "head",
+        };
+        pipeline.split_first().is_some_and(|(first, filters)| {
+            is_one_of("docker|podman|nerdctl", &first.program)
+                && has(first, "ps|ls|list|images")
+                && !has(first, "compose|-f*|-*qf|-*af|--filter*|-l*|-ql|--latest|-n*|--last*")
+                && first.args.last().is_some_and(|it| is_one_of("-*|ps|ls|list|images|*{{*", it))
+                && !filters.iter().any(picks)
+        })
+    };
+    let everything = args.operands.iter().any(|word| lists_all(shell.sources(word)));
+    if everything { EVERY_CONTAINER } else { LOCAL }.apply(shell, args);
+}
 
 /// Build caches and dangling images come back by themselves.
 fn prune(shell: &mut Shell, args: &Args) {

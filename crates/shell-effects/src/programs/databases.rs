@@ -1,8 +1,9 @@
 //! SQL clients, and the tools that dump, restore and drop their databases.
 
 use super::outcomes::*;
-use crate::table::Outcome;
+use crate::Invocation;
 use crate::table::prelude::*;
+use crate::table::{Outcome, is_one_of};
 use SqlDialect::{MySql, Other, Postgres, Sqlite};
 
 const DROPS: Outcome = Destroy(Loss::SqlDrop);
@@ -18,7 +19,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         also("--init-command", Sql(Value("--init-command"), MySql)),
         also("--file", SqlFile(Value("--file"), MySql)),
         on("-e|--execute", Sql(Value("-e|--execute"), MySql)).eg("mysql -uroot -pe -Ne 'SELECT 1'"),
-        on("", Sql(Stdin, MySql)),
+        on("", All(&[With(piped_wipe), Sql(Stdin, MySql)])),
     ]),
     program("sqlite3 sqlite duckdb litecli sqlcipher")
         .single_dash()
@@ -110,7 +111,7 @@ pub(super) const PSQL: Program = program("").options(POSTGRES).rules(&[
     also("-f|--file", SqlFile(Value("-f|--file"), Postgres)),
     on("-c|--command", With(psql_commands)).eg("psql -Atc 'SELECT 1'"),
     on("-f|--file", Reads),
-    on("", Sql(Stdin, Postgres)),
+    on("", All(&[With(piped_wipe), Sql(Stdin, Postgres)])),
 ]);
 
 const CLICKHOUSE: Program =
@@ -132,6 +133,22 @@ const QUERY: Program = program("").options("-q= -f= -o= --query= --filename=").r
     on("", Sql(Stdin, Other)),
 ]);
 
+/// SQL that another program prints cannot be read, but some programs are known to print drops.
+fn piped_wipe(shell: &mut Shell, args: &Args) {
+    let prints_drops = |source: &Invocation| {
+        let has = |list| source.args.iter().any(|word| is_one_of(list, &word.to_lowercase()));
+        match source.program.as_str() {
+            "pg_dump" | "pg_dumpall" | "pg_restore" => has("-c|--clean"),
+            "mysqldump" | "mariadb-dump" => !has("--no-create-info|--skip-add-drop-table"),
+            "psql" | "mysql" | "mariadb" => has("*select*'drop *|*select*'truncate *"),
+            _ => has("sqlflush"),
+        }
+    };
+    if shell.sources(&shell.raw_input().unwrap_or_default()).iter().any(prints_drops) {
+        WIPES_DATA.apply(shell, args);
+    }
+}
+
 /// The commands share a session, so a later one may roll an earlier one back.
 fn psql_commands(shell: &mut Shell, args: &Args) {
     let end = |text: &str| if text.trim_start().starts_with('\\') { "\n" } else { "\n;\n" };
@@ -147,14 +164,19 @@ fn sqlite(shell: &mut Shell, args: &Args) {
         args.values("-init|-f").for_each(|path| shell.sql_file(path, Sqlite, file));
         texts.iter().for_each(|text| shell.sql(text, Sqlite, file));
     };
-    // A database in memory, or one opened to read, loses nothing unless another is attached.
-    let attaches = texts
-        .iter()
-        .any(|it| ["attach", ".open"].iter().any(|word| it.to_lowercase().contains(word)));
-    let safe = (file.is_none() || args.has("-readonly")) && !attaches;
-    shell.sift(run, |action| {
-        !(safe && matches!(action, Action::Destroy { .. } | Action::Change(Domain::Data)))
+    let opens = |text: &String| is_one_of("*attach*|*.open*", &text.to_lowercase());
+    if texts.iter().any(opens) {
+        return run(shell);
+    }
+    // Now only the one database can change, and one in memory or opened to read cannot.
+    let writable = file.filter(|_| !args.has("-readonly"));
+    let changed = shell.sift(run, |action| match action {
+        Action::Destroy { .. } => writable.is_some(),
+        action => *action != Action::Change(Domain::Data),
     });
+    if let Some(file) = writable.filter(|_| changed) {
+        shell.write(file, WriteMode::Add);
+    }
 }
 
 fn sqlplus(shell: &mut Shell, args: &Args) {

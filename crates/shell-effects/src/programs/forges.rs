@@ -23,10 +23,7 @@ pub(super) const PROGRAMS: &[Program] = &[program("gh glab")
     )
     .rules(&[
         on("api", Sub(&API)),
-        on(
-            "repo|project|release|issue|gist|secret|variable|ssh-key|gpg-key delete|remove",
-            DELETES,
-        ),
+        on("repo|project|release|issue|gist|secret|ssh-key|gpg-key delete|remove", DELETES),
         on("release delete-asset", DELETES),
         on("repo deploy-key delete", DELETES),
         on("repo sync --force", DELETES),
@@ -34,11 +31,11 @@ pub(super) const PROGRAMS: &[Program] = &[program("gh glab")
         on("pr|mr checkout -f|--force", With(discard_changes)),
         on("pr|mr checkout", FILES),
         on("co", FILES),
-        on("repo|gist clone * *", With(|shell, args| shell.write(args.path[3], WriteMode::Add))),
+        on("repo|gist clone", With(clone)),
         on("run|release download -O|--output", DownloadsTo(Value("-O|--output")))
             .options("-O= --output="),
         on("run|release download -D|--dir", adds_to("-D|--dir")).options("-D= --dir="),
-        on("* clone|download", FILES),
+        on("run|release download", Write(Fixed("."), WriteMode::Add)),
         on("repo set-default -v|--view", Reads),
         on("issue develop -l|--list", Reads),
         on("* list|ls|view|status|diff|checks|watch|get|check|verify|logs|trace|lint", Reads)
@@ -49,10 +46,11 @@ pub(super) const PROGRAMS: &[Program] = &[program("gh glab")
         on("auth token", Reads),
         on("search|status|browse|help|version|completion", Reads),
         on("$", Reads),
+        on("pr|mr|issue|repo|release|run|workflow|auth $", Reads),
         on("auth|config|alias|extension|ext", LOCAL),
         on(
             "pr|mr|issue|repo|release|run|workflow|ci|gist|label|secret|variable|project|cache|\
-             ssh-key|gpg-key|codespace|cs|snippet *",
+             ssh-key|gpg-key|codespace|cs|snippet|agent-task *",
             REMOTE,
         ),
     ])];
@@ -98,6 +96,11 @@ fn graphql(shell: &mut Shell, args: &Args) {
         _ => Unfamiliar,
     };
     outcome.apply(shell, args);
+}
+
+fn clone(shell: &mut Shell, args: &Args) {
+    let words = ["git", "clone"].iter().chain(&args.operands);
+    shell.exec(&words.map(|word| word.to_string()).collect::<Vec<_>>());
 }
 
 fn discard_changes(shell: &mut Shell, _: &Args) {

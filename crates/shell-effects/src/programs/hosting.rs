@@ -20,6 +20,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("fly flyctl").options("-a= -c= -C= --app= --config= --command=").rules(&[
         on("ssh console -C|--command", ShellText(Value("-C|--command"), Remote)),
         on("releases|doctor|regions|platform $", Reads),
+        on("pg|postgres|mpg connect", Sql(Stdin, SqlDialect::Postgres)),
         on("launch", REMOTE),
         on("", Sub(&VERBS)),
     ]),
@@ -82,9 +83,14 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("*:destroy", WIPES_CLOUD),
         on("logs|*:list|*:report|*:info|*:show|*:get", Reads),
     ]),
+    program("doppler infisical").options("-p= -c= --config= --env= --path= --command=").rules(&[
+        on("run --command", ShellText(Value("--command"), Here)),
+        on("run", Exec(Here)),
+        on("", Sub(&VERBS)),
+    ]),
     program("surge").rules(&[on("teardown", WIPES_CLOUD), on("list|whoami", Reads)]),
     Program {
-        names: "render koyeb amplify eb eas kamal modal upstash xata doppler infisical stripe \
+        names: "render koyeb amplify eb eas kamal modal upstash xata stripe \
                 sentry-cli fastly",
         ..VERBS
     },

@@ -112,7 +112,7 @@ const TERRAFORM: Program = program("")
         on("state rm|push", WIPES_CLOUD),
         on("workspace delete", WIPES_CLOUD),
         on("force-unlock", WIPES_CLOUD),
-        on("plan", saves("-out|-generate-config-out")),
+        on("plan", All(&[saves("-out|-generate-config-out"), With(remember_plan)])),
         on("fmt -check", Reads),
         on("fmt -write=false", Reads),
         on("providers lock|mirror", FILES),
@@ -123,10 +123,22 @@ const TERRAFORM: Program = program("")
         on("", REMOTE),
     ]);
 
-/// A saved plan has been there to look at, but a `yes` on the input answers the prompt unseen.
+/// Stands for the content of a plan that this very command saves.
+const FRESH_PLAN: &str = "a plan that nobody has seen";
+
+fn remember_plan(shell: &mut Shell, args: &Args) {
+    args.values("-out").for_each(|file| shell.store(file, FRESH_PLAN.into()));
+}
+
+/// A plan from an earlier command has been there to look at. Nothing else that skips the prompt has.
 fn apply(shell: &mut Shell, args: &Args) {
-    let answered = args.operands.is_empty() && shell.raw_input().is_some_and(|it| !it.is_empty());
-    if answered { UNATTENDED } else { REMOTE }.apply(shell, args);
+    let answered = match args.operands.first() {
+        Some(plan) => plan.contains("destroy") || shell.content(plan) == FRESH_PLAN,
+        None => shell.raw_input().is_some_and(|it| !it.is_empty()),
+    };
+    let approved = |name| shell.variable(name).is_some_and(|it| it.contains("-auto-approve"));
+    let approved = approved("TF_CLI_ARGS") || approved("TF_CLI_ARGS_apply");
+    if answered || approved { UNATTENDED } else { REMOTE }.apply(shell, args);
 }
 
 fn ansible(shell: &mut Shell, args: &Args) {

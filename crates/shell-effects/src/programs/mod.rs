@@ -25,6 +25,8 @@ mod packages;
 mod processes;
 mod remote;
 mod runners;
+#[cfg(test)]
+mod service_tests;
 mod services;
 mod shells;
 mod stores;

@@ -69,7 +69,8 @@ fn listed_by(pipeline: &[Invocation], signal: &str) -> Option<Outcome> {
             let searches = |it: &Invocation| {
                 it.program.ends_with("grep") || it.args.iter().any(|arg| arg.contains(['/', '~']))
             };
-            if ps.has("-p|--pid|--ppid") {
+            let styles = |word: &&str| word.chars().all(|c| "auxwefh".contains(c));
+            if !ps.has("-e|-A|-a|-x|-u|-U|-C") && !ps.operands.iter().any(styles) {
                 None
             } else if ps.has("-C") || filters.iter().any(searches) {
                 Some(BY_NAME)

@@ -54,7 +54,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     ]),
     program("influx influxdb3").single_dash().options("-execute= -database= -host=").rules(&[
         on("... delete", WIPES_DATA),
-        on("-execute=drop *", WIPES_DATA),
+        on("-execute=drop*", WIPES_DATA),
         on("-execute", Sql(Value("-execute"), SqlDialect::Other)),
         on("... list|ls|ping|version|show", Reads),
     ]),

@@ -59,6 +59,9 @@ fn run(shell: &mut Shell, args: &Args) {
         },
     );
     for action in on_files.into_inner() {
+        if args.has("--privileged|--device") && is_on_device(&action) {
+            shell.emit(action.clone());
+        }
         mounts(args).for_each(|mount| mount.pass_on(shell, action.clone()));
     }
 }
@@ -122,6 +125,10 @@ impl Mount<'_> {
         }
         shell.emit(action);
     }
+}
+
+fn is_on_device(action: &Action) -> bool {
+    matches!(action, Action::Write { target: Target::Exact(path), .. } if path.starts_with("/dev"))
 }
 
 fn root(target: &mut Target) -> Option<&mut PathBuf> {
