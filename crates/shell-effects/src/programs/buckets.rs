@@ -41,6 +41,11 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("ls|cat|stat|du|tree|head|diff", Reads),
         on("cp|mv|mb|mirror|pipe", REMOTE),
     ]),
+    program("hdfs hadoop").single_dash().rules(&[
+        on("-rm|-rmr|-expunge|-format", WIPES_DATA),
+        on("-ls|-cat|-du|-df|-count|-stat|-tail", Reads),
+    ]),
+    Program { names: "b2 ceph rbd rados", ..super::clouds::VERBS },
     program("restic borg kopia duplicity").options("-r= -p= --repo= --password-file=").rules(&[
         on("-n|--dry-run", Reads),
         on("forget|prune|delete|repo-delete|remove-*", WIPES_DATA),

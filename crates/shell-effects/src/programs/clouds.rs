@@ -96,9 +96,8 @@ pub(super) const VERBS: Program = program("").options(CONTEXT).rules(&[
     on("cdn|afd ... purge", REMOTE),
     on("... delete|destroy|terminate|purge|rm|remove|drop|wipe|rebuild|reinstall", WIPES_CLOUD)
         .eg("vultr-cli instance delete 1"),
-    on("... delete-*|*-delete|purge-* !describe|list|get|show|read|logs|create", WIPES_CLOUD),
     on("... get-credentials|login|logout|init|use|switch|link|unlink|install", LOCAL),
-    on("... download*|pull|export|save|dump", FILES),
+    on("... download*|pull|export|save|dump|new", FILES),
     on(
         "... create*|update*|set|set-*|unset|add|add-*|remove-*|put|deploy|apply|start|stop|restart|\
          reboot|reset|resize|scale|enable|disable|attach|detach|import|upload*|publish|push|\
@@ -106,11 +105,13 @@ pub(super) const VERBS: Program = program("").options(CONTEXT).rules(&[
          reconcile|suspend|resume|deallocate|copy|cp|move|mv|grant|revoke|rotate",
         REMOTE,
     ),
-    on("... ssh|scp|exec|shell|connect|run|console !list|describe|show", Unfamiliar),
+    on("... ssh|scp|exec|shell|connect|run|call|serve|console !list|describe|show", Unfamiliar),
     on(
         "... list|ls|list-*|*-list|get|get-*|describe*|show|show-*|view|status|info|logs|log|read|\
          tail|search|history|diff|inspect|exists|version|whoami|check|validate|what-if|wait|print-*|\
          access",
         Reads,
     ),
+    // Last, since `delete-user` after another verb is a name.
+    on("... delete-*|*-delete|purge-*", WIPES_CLOUD).eg("az storage blob delete-batch"),
 ]);

@@ -113,7 +113,6 @@ pub(super) const COMPOSE: Program = program("")
         on("exec *", Exec(Container)).options(EXEC_OPTIONS),
         on("run *", All(&[LOCAL, Exec(Container)])).options(EXEC_OPTIONS),
         on("down|rm", Sub(&TEAR_DOWN)),
-        on("up -V|--renew-anon-volumes", WIPES_VOLUME),
         on("cp", With(copy)),
         on("config|convert", saves("-o|--output")).options("-o= --output="),
         on("ps|ls|logs|top|images|port|events|stats|version|volumes", Reads),

@@ -87,8 +87,8 @@ pub(super) const PROGRAMS: &[Program] = &[
             on("", DATA),
         ],
     ),
-    program("pg_ctl pg_ctlcluster").rules(&[
-        on("... stop|kill", STOPS),
+    program("pg_ctl pg_ctlcluster").options("-D= -m= -l= -o= --pgdata=").rules(&[
+        on("... stop|kill !-D|--pgdata=/tmp/*|.*", STOPS),
         on("... status", Reads),
         on("", LOCAL),
     ]),

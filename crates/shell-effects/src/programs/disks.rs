@@ -2,8 +2,8 @@
 
 use super::outcomes::*;
 use crate::eval::Follow;
-use crate::table::Outcome;
 use crate::table::prelude::*;
+use crate::table::{Outcome, is_one_of};
 
 const WIPES: Outcome = With(wipe);
 
@@ -122,9 +122,12 @@ fn wipe(shell: &mut Shell, args: &Args) {
     wipe_one(shell, args, device.or_else(image));
 }
 
-/// The device may be an image file, which is no loss in a temp or build folder.
+/// The device may be an image, which is a file like any other if its name says so.
 fn wipe_one(shell: &mut Shell, args: &Args, device: Option<&&str>) {
     let image = device.filter(|word| !word.starts_with("/dev/"));
+    if let Some(image) = image.filter(|word| is_one_of("*.img|*.raw|*.ext4|*swapfile", word)) {
+        return shell.write(image, WriteMode::Overwrite);
+    }
     let file = image.map(|word| shell.target(word, Follow::Yes));
     shell.emit(Action::Destroy { loss: Loss::Disk, what: args.title(shell, 2), file });
 }

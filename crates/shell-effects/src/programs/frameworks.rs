@@ -9,7 +9,7 @@ use SqlDialect::{MySql, Other};
 
 /// Tasks of Rails, Ecto, package.json and make whose names leave no doubt.
 const WIPING_TASKS: &str = "db:drop*|db:reset*|db:purge*|db:wipe|db:nuke|db:truncate*|db:fresh|\
-    db:migrate:reset*|db:migrate:fresh|db:schema:load*|db:structure:load|db:seed:replant|db:setup|\
+    db:migrate:reset*|db:migrate:fresh|db:schema:load*|db:structure:load|db:seed:replant|\
     migrate:reset|migrate:fresh|prisma:reset|db-drop|db-reset|db-wipe|db_reset|drop-db|reset-db|\
     reset:db|resetdb|dropdb|ecto.drop|ecto.reset|ash.reset";
 
@@ -78,9 +78,9 @@ pub(super) const PROGRAMS: &[Program] = &[
     ]),
     Program { names: "console doctrine doctrine-migrations", ..DOCTRINE },
     program("symfony").rules(&[on("console", Sub(&DOCTRINE))]),
-    program("ace").local().rules(&[
-        on("migration:fresh|migration:refresh|migration:reset|db:wipe|db:truncate", WIPES_DATA),
-        on("migration:status|list*", Reads),
+    program("ace yii spark payload").local().rules(&[
+        on("migrat*fresh|migrat*:reset|db:wipe|db:truncate", WIPES_DATA),
+        on("migrat*:status|list*", Reads),
         on("repl", Code(Stdin, JavaScript)),
         on("test", Check),
         on("", Runs),
@@ -127,7 +127,8 @@ pub(super) fn tasks(shell: &mut Shell, args: &Args, environment: &str) {
     let testing = shell.variable(environment).as_deref() == Some("test")
         || args.operands.contains(&format!("{environment}=test").as_str());
     let to_nothing = args.operands.contains(&"VERSION=0") || args.has("--all");
-    for task in args.operands.iter().filter(|word| !word.contains('=')) {
+    let names = args.operands.iter().map(|word| word.trim_end_matches(','));
+    for task in names.filter(|word| !word.contains('=')) {
         let unwinds = to_nothing && is_one_of("db:migrate|ecto.rollback", task);
         let outcome: Outcome = match task {
             _ if (is_wiping_task(task) || unwinds) && !testing => WIPES_DATA,

@@ -30,7 +30,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("dev", Runs),
         on("", Sub(&VERBS)),
     ]),
-    program("netlify ntl").rules(&[
+    program("netlify ntl netlify-cli").rules(&[
         on("*:delete|env:unset", WIPES_CLOUD),
         on("api delete*", WIPES_CLOUD),
         on("api get*|list*", Reads),
@@ -83,14 +83,16 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("*:destroy", WIPES_CLOUD),
         on("logs|*:list|*:report|*:info|*:show|*:get", Reads),
     ]),
-    program("doppler infisical").options("-p= -c= --config= --env= --path= --command=").rules(&[
-        on("run --command", ShellText(Value("--command"), Here)),
-        on("run", Exec(Here)),
-        on("", Sub(&VERBS)),
-    ]),
+    program("doppler infisical op").options("-p= -c= --config= --env= --path= --command=").rules(
+        &[
+            on("run --command", ShellText(Value("--command"), Here)),
+            on("run", Exec(Here)),
+            on("", Sub(&VERBS)),
+        ],
+    ),
     program("surge").rules(&[on("teardown", WIPES_CLOUD), on("list|whoami", Reads)]),
     Program {
-        names: "render koyeb amplify eb eas kamal modal upstash xata stripe \
+        names: "render koyeb amplify eb eas eas-cli kamal modal upstash xata stripe \
                 sentry-cli fastly",
         ..VERBS
     },

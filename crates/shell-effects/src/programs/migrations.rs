@@ -1,6 +1,7 @@
 //! ORMs and migration tools. Going forward, or one step back, is routine. Going back to nothing is
 //! a wipe.
 
+use super::clouds::VERBS;
 use super::outcomes::*;
 use crate::table::prelude::*;
 use SqlDialect::{Other, Postgres};
@@ -24,9 +25,8 @@ pub(super) const PROGRAMS: &[Program] = &[
     ]),
     program("drizzle-kit").rules(&[
         on("push* --force", WIPES_DATA),
-        on("drop", WIPES_DATA),
         on("check*", Reads),
-        on("generate*|pull|introspect*|up*", FILES),
+        on("generate*|drop|pull|introspect*|up*", FILES),
         on("push*|migrate", DATA),
     ]),
     program("sequelize sequelize-cli").options("--env= --config= --url=").rules(&[
@@ -116,7 +116,14 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("migrate status|validate|lint", Reads),
         on("migrate diff|new|hash", FILES),
         on("schema|migrate", DATA),
-        on("", Sub(&super::clouds::VERBS)),
+        on("", Sub(&VERBS)),
+    ]),
+    program("db-migrate graphile-migrate phinx sqitch").options("-t= -e= --target=").rules(&[
+        on("reset|db:drop|rebase", WIPES_DATA),
+        on("rollback -t|--target=0", WIPES_DATA),
+        on("revert $ !--to|--to-change", WIPES_DATA),
+        on("status|log|check", Reads),
+        on("", DATA),
     ]),
     program("hasura").rules(&[
         on("migrate apply --down=all", WIPES_DATA).options("--down="),
@@ -146,7 +153,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("migration new|squash|fetch", FILES),
         on("db|migration push|up|repair", DATA),
         on("start|stop", LOCAL),
-        on("", Sub(&super::clouds::VERBS)),
+        on("", Sub(&VERBS)),
     ]),
 ];
 

@@ -35,6 +35,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .rules(&[on("... disable|remove|del|off|down|stop", STOPS), on("status|show", Reads)]),
     program("launchctl").rules(&[
         on("reboot", POWER),
+        on("bootout|unload|disable|kill ... gui/*|user/*|*/LaunchAgents/*", LOCAL),
         on("bootout|unload|remove|disable|stop|kill", STOPS),
         on("list|print*|blame|getenv|version|procinfo|dumpstate|manager*|help", Reads),
         on("", LOCAL),
