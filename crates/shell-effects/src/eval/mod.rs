@@ -40,7 +40,7 @@ use state::State;
 const BASE_FUEL: usize = 8 << 20;
 const FUEL_PER_BYTE: usize = 64;
 /// What a script file may use before the rest of it is only skimmed.
-const SCRIPT_FUEL: usize = 2 << 20;
+const SCRIPT_FUEL: usize = BASE_FUEL / 8 * 7;
 /// Loops and sets of values repeat effects, and the repeats lie close together.
 const REPEAT_WINDOW: usize = 32;
 
