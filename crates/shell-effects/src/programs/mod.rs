@@ -2,6 +2,7 @@
 
 mod archives;
 mod buckets;
+mod builds;
 mod checks;
 mod clouds;
 mod clusters;
@@ -9,13 +10,17 @@ mod containers;
 mod copying;
 mod databases;
 mod disks;
+mod documents;
 mod files;
 mod find;
 mod forges;
+mod formatters;
 mod frameworks;
 mod git;
 mod hosting;
 mod infrastructure;
+mod inspection;
+mod installers;
 mod interpreters;
 mod migrations;
 mod network;
@@ -35,6 +40,7 @@ mod system;
 mod tests;
 mod text;
 mod throwaway;
+mod toolchains;
 mod wrappers;
 mod xargs;
 
@@ -48,6 +54,7 @@ use crate::{Action, Task, Unknown};
 pub(crate) const FAMILIES: &[&[Program]] = &[
     archives::PROGRAMS,
     buckets::PROGRAMS,
+    builds::PROGRAMS,
     checks::PROGRAMS,
     clouds::PROGRAMS,
     clusters::PROGRAMS,
@@ -55,13 +62,17 @@ pub(crate) const FAMILIES: &[&[Program]] = &[
     copying::PROGRAMS,
     databases::PROGRAMS,
     disks::PROGRAMS,
+    documents::PROGRAMS,
     files::PROGRAMS,
     find::PROGRAMS,
     forges::PROGRAMS,
+    formatters::PROGRAMS,
     frameworks::PROGRAMS,
     git::PROGRAMS,
     hosting::PROGRAMS,
     infrastructure::PROGRAMS,
+    inspection::PROGRAMS,
+    installers::PROGRAMS,
     interpreters::PROGRAMS,
     migrations::PROGRAMS,
     network::PROGRAMS,
@@ -75,6 +86,7 @@ pub(crate) const FAMILIES: &[&[Program]] = &[
     stores::PROGRAMS,
     system::PROGRAMS,
     text::PROGRAMS,
+    toolchains::PROGRAMS,
     wrappers::PROGRAMS,
     xargs::PROGRAMS,
 ];

@@ -1,7 +1,174 @@
-//! Programs that talk to other machines.
+//! Programs that talk to other machines. A GET only reads; any other request changes something.
 
+use super::outcomes::*;
+use crate::eval::file_name;
+use crate::table::is_one_of;
 use crate::table::prelude::*;
 
-pub(super) const PROGRAMS: &[Program] = &[program("curl")
-    .options("-o= --output=")
-    .rules(&[on("-o|--output", DownloadsTo(Value("-o|--output"))), on("", Downloads)])];
+pub(super) const PROGRAMS: &[Program] = &[
+    reads("dig nslookup host drill doggo whois ping ping6 traceroute tracepath mtr ssh-keyscan"),
+    program("curl")
+        .options(
+            "-A= -b= -c= -C= -d= -D= -e= -E= -F= -H= -K= -m= -o= -P= -Q= -r= -t= -T= -u= -U= -w= \
+             -x= -X= -y= -Y= -z= --alt-svc= --cacert= --cert= --config= --connect-timeout= \
+             --cookie= --cookie-jar= --data= --data-ascii= --data-binary= --data-raw= \
+             --data-urlencode= --dump-header= --etag-save= --form= --form-string= --header= \
+             --hsts= --json= --key= --libcurl= --max-redirs= --max-time= --oauth2-bearer= \
+             --output= --output-dir= --proto= --proxy= --quote= --referer= --request= --resolve= \
+             --retry= --retry-delay= --stderr= --trace= --trace-ascii= --unix-socket= \
+             --upload-file= --url= --user= --user-agent= --write-out=",
+        )
+        .rules(&[
+            also("-K|--config", Unfamiliar),
+            also("-w|--write-out=*%output{*", FILES),
+            also("", saves("-c|-D|--cookie-jar|--dump-header|--trace|--trace-ascii|--stderr")),
+            also("", saves("--etag-save|--hsts|--alt-svc|--libcurl")),
+            on("", In(&Value("--output-dir"), &With(curl))).eg("curl -sSLo a host/a"),
+        ]),
+    program("wget wget2")
+        .options(
+            "-a= -A= -e= -i= -l= -n= -o= -O= -P= -R= -t= -T= -U= -w= --append-output= --body-data= \
+             --body-file= --directory-prefix= --header= --method= --output-document= \
+             --output-file= --post-data= --post-file= --save-cookies= --timeout= --tries= \
+             --user-agent=",
+        )
+        .rules(&[
+            also("-e|--execute|--config", Unfamiliar),
+            also(
+                "",
+                All(&[saves("-o|--output-file|--save-cookies"), adds_to("-a|--append-output")]),
+            ),
+            on("", With(wget)).eg("wget -qO- host"),
+        ]),
+    program("http https xh xhs")
+        .options(
+            "-a= -A= -o= -p= --auth= --auth-type= --output= --print= --raw= --session= --timeout=",
+        )
+        .rules(&[
+            on("--offline", Reads),
+            also("--session", LOCAL),
+            also("-d|--download !-o|--output", Write(Fixed("."), WriteMode::Add)),
+            on("", With(httpie)).eg("http :3000/users name=a"),
+        ]),
+    program("aria2c axel yt-dlp youtube-dl").rules(&[on("", FILES)]),
+    program("lynx w3m links elinks")
+        .single_dash()
+        .rules(&[on("-post|-post_data", REMOTE), on("-dump|-source", Downloads)]),
+    program("nc ncat netcat").options("-w= -p= -i= -s=").rules(&[on("-z !-e|-c|-l|-o", Reads)]),
+    program("grpcurl").single_dash().rules(&[on("... list|describe", Reads)]),
+    program("nmap").options("-o= -p= -s= -P= -T=").rules(&[on("!-o|--script", Reads)]),
+    program("arp").rules(&[on("-d|-s|-f", LOCAL), on("", Reads)]),
+    program("tcpdump tshark")
+        .options("-i= -w= -r= -c= -s= -z=")
+        .rules(&[also("-z", Unfamiliar), on("", saves("-w"))]),
+    program("mail mailx sendmail mutt ssh-copy-id").rules(&[on("", REMOTE)]),
+];
+
+const LOCAL_HOSTS: &str = "|localhost|127.*|0.0.0.0|[|*.localhost|*.test|host.docker.internal";
+
+/// What follows the host when all of an index or a database is meant: the ports of Elasticsearch,
+/// CouchDB, Qdrant, Meilisearch and Typesense, and the Firebase emulator.
+const STORE_PORTS: &str = "9200|9201|5984|6333|7700|8108";
+const WIPING_PATHS: &str = "_all|*/databases/*/documents";
+
+fn curl(shell: &mut Shell, args: &Args) {
+    let urls: Vec<_> = args.operands.iter().copied().chain(args.values("--url")).collect();
+    let data = "-d|--data|--data-ascii|--data-binary|--data-raw|--data-urlencode|--json";
+    let has_body = args.value(data).is_some() && !args.has("-G|--get");
+    let uploads = args.has("-F|-T|-Q|--form|--form-string|--upload-file|--quote");
+    let implied = if has_body || uploads { "POST" } else { "GET" };
+    // With `--next`, each part of the command has a method of its own.
+    let is_plain = !args.has("-X|--request") || uploads || args.has("-:|--next");
+    for method in args.values("-X|--request").chain(is_plain.then_some(implied)) {
+        request(shell, method, &urls, args.value(data).unwrap_or_default());
+    }
+    DownloadsTo(Value("-o|--output")).apply(shell, args);
+    if args.has("-O|--remote-name|--remote-name-all") {
+        urls.iter().for_each(|url| shell.download_to(saved_name(url)));
+    } else if args.values("-o|--output").count() < urls.len().max(1) {
+        shell.download_to("-");
+    }
+}
+
+fn wget(shell: &mut Shell, args: &Args) {
+    let implied = if args.has("--post-data|--post-file") { "POST" } else { "GET" };
+    request(shell, args.value("--method").unwrap_or(implied), &args.operands, "");
+    if let Some(file) = args.value("-O|--output-document") {
+        return shell.download_to(file);
+    }
+    let folder = args.value("-P|--directory-prefix").unwrap_or(".");
+    let lists = args.has("-i|--input-file").then_some("");
+    for url in args.operands.iter().copied().chain(lists).filter(|_| !args.has("--spider")) {
+        let file = format!("{folder}/{}", saved_name(url));
+        match shell.kind(&file) {
+            // A file that is there already is kept, and the new one gets a number.
+            Some(_) => shell.write(&file, WriteMode::Add),
+            None => shell.download_to(&file),
+        }
+    }
+}
+
+fn httpie(shell: &mut Shell, args: &Args) {
+    let is_method = |word: &str| word.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let (method, url, items) = match &args.operands[..] {
+        [method, url, items @ ..] if is_method(method) && *method != "localhost" => {
+            (Some(*method), *url, items)
+        }
+        [url, items @ ..] => (None, *url, items),
+        [] => return,
+    };
+    // `a==b` is a query and `a:b` a header; `a=b`, `a:=1` and `a@file` are data.
+    let is_data = |item: &&str| {
+        let separator = &item[item.find([':', '=', '@']).unwrap_or(0)..];
+        !separator.starts_with("==") && (!separator.starts_with(':') || separator.starts_with(":="))
+    };
+    let piped = shell.raw_input().is_some() && !args.has("-I|--ignore-stdin");
+    let sends = piped || args.has("--raw") || items.iter().any(is_data);
+    request(shell, method.unwrap_or(if sends { "POST" } else { "GET" }), &[url], "");
+    shell.download_to(args.value("-o|--output").unwrap_or("-"));
+}
+
+fn request(shell: &mut Shell, method: &str, urls: &[&str], body: &str) {
+    let method = method.to_ascii_uppercase();
+    if is_one_of("GET|HEAD|OPTIONS|PROPFIND", &method) {
+        return;
+    }
+    let wipes = |url: &&&str| match method.as_str() {
+        "DELETE" => deletes_for_good(url),
+        _ => url.contains("/_delete_by_query") && body.contains("match_all"),
+    };
+    shell.emit(match urls.iter().find(wipes) {
+        Some(url) => {
+            // Credentials and queries stay out of the message.
+            let (host, path) = split(url);
+            let what = shell.show(&format!("{method} {host}/{path}"));
+            Action::Destroy { loss: Loss::Data, what, file: None }
+        }
+        None => Action::Change(Domain::Remote),
+    });
+}
+
+/// Deleting one record from a server on this machine is how an API is tried out.
+fn deletes_for_good(url: &str) -> bool {
+    let (host, path) = split(url);
+    let (name, port) = (host.split(':').next().unwrap_or(host), host.rsplit(':').next());
+    let inner = path.trim_start_matches("collections/").trim_start_matches("indexes/");
+    let is_store = port.is_some_and(|port| is_one_of(STORE_PORTS, port));
+    let is_whole = !inner.trim_end_matches("/documents").contains('/');
+    !is_one_of(LOCAL_HOSTS, name) || is_one_of(WIPING_PATHS, path) || (is_store && is_whole)
+}
+
+/// The host with its port, and the path without the slashes around it.
+fn split(url: &str) -> (&str, &str) {
+    let url = url.split(['?', '#']).next().unwrap_or(url);
+    let url = url.split_once("://").map_or(url, |(_, rest)| rest);
+    let (authority, path) = url.split_once('/').unwrap_or((url, ""));
+    (authority.rsplit('@').next().unwrap_or(authority), path.trim_end_matches('/'))
+}
+
+fn saved_name(url: &str) -> &str {
+    match split(url) {
+        (_, "") => "index.html",
+        (_, path) => file_name(path),
+    }
+}

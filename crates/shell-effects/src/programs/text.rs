@@ -1,9 +1,120 @@
-//! Text and inspection tools.
+//! Tools that show, search and reshape text, and the options with which they do more.
 
+use super::outcomes::*;
 use crate::table::prelude::*;
+use WriteMode::{Add, Edit, Overwrite};
 
 pub(super) const PROGRAMS: &[Program] = &[
-    program("head tail").options("-n= -c=").rules(&[on("$", Filters), on("", Reads)]),
-    reads("wc date man"),
-    program("ffmpeg").single_dash().rules(&[on("", Write(LastOperand, WriteMode::Overwrite))]),
+    program("head tail ghead gtail").options("-n= -c=").rules(&[on("$", Filters), on("", Reads)]),
+    reads(
+        "wc cut tr paste join comm cmp nl tac rev fold fmt pr expand unexpand column col colrm od \
+         hexdump hd hexyl strings look tsort ptx numfmt factor expr yes sleep usleep printenv \
+         base32 basenc cksum sum md5 md5sum shasum sha1sum sha224sum sha256sum sha384sum sha512sum \
+         b2sum b3sum xxhsum crc32 diff diff3 colordiff wdiff icdiff difft delta diffstat more most \
+         zcat gzcat bzcat xzcat lzcat zstdcat lz4cat zless zmore zgrep zegrep zfgrep bzgrep xzgrep \
+         zstdgrep zipgrep zdiff zcmp zipinfo pcregrep pcre2grep pdfgrep agrep pt jq gojq jaq jless \
+         gron jc jo xq hq pup htmlq csvcut csvgrep csvlook csvstat csvjson csvsort csvjoin in2csv \
+         envsubst bc dc cal ncal units ts pv glow mdcat figlet cowsay banner lolcat ansi2txt \
+         gcat gwc gcut gtr gtac gsleep clear tput getopt pathchk uuidgen pwgen mcookie tokei",
+    ),
+    program("sort gsort")
+        .options("-o= -k= -t= -S= -T= --output= --key= --compress-program=")
+        .abbreviated()
+        .rules(&[
+            also("--compress-program", ShellText(Value("--compress-program"), Here)),
+            on("-o|--output", Write(Value("-o|--output"), Edit)).eg("sort -uo a a"),
+            on("$", Filters),
+            on("", Reads),
+        ]),
+    program("uniq guniq")
+        .options("-f= -s= -w= --skip-fields= --skip-chars= --check-chars=")
+        .rules(&[on("$ !-c|--count", Filters), on("", Write(Operand(1), Overwrite))]),
+    program("shuf gshuf").options("-o= -n= -i= --output=").abbreviated().rules(SAVES_OUTPUT),
+    program("iconv uconv").options("-o= -f= -t= --output=").abbreviated().rules(SAVES_OUTPUT),
+    program("tree")
+        .options("-o= -L= -I= -P= -H= -T=")
+        .rules(&[on("-R -H", FILES), on("", saves("-o")).eg("tree -L 2 -o a")]),
+    program("sdiff info xsltproc").options("-o= --output=").rules(SAVES_OUTPUT),
+    program("xxd")
+        .single_dash()
+        .options("-c= -cols= -g= -groupsize= -l= -len= -s= -seek= -o= -n= -name= -R=")
+        .rules(&[on("", Write(Operand(1), Overwrite)).eg("xxd -l 16 a b")]),
+    program("split gsplit")
+        .options("-a= -b= -C= -l= -n= -t= -p= --bytes= --lines= --number= --filter=")
+        .rules(&[
+            on("--filter", ShellText(Value("--filter"), Here)),
+            on("* *", With(|shell, args| shell.write(&format!("{}aa", args.path[1]), Add))),
+            on("", Write(Fixed("xaa"), Add)),
+        ]),
+    program("csplit")
+        .options("-f= -b= -n= --prefix=")
+        .rules(&[on("-f|--prefix", adds_to("-f|--prefix")), on("", Write(Fixed("xx00"), Add))]),
+    program("less").options("-o= -O= -p= -P= -x= --log-file= --LOG-FILE=").rules(&[
+        on("... +*!*", Unfamiliar),
+        on("", saves("-o|-O|--log-file|--LOG-FILE")).eg("less -o a"),
+    ]),
+    program("man bat batcat ag ack ack-grep").options("-P= --pager=").rules(&[
+        on("cache --build|--clear", LOCAL),
+        on("--generate-config-file", LOCAL),
+        on("", ShellText(Value("--pager"), Here)),
+    ]),
+    program("ugrep ug").rules(&[on("--filter|--save-config|--view", Unfamiliar), on("", Reads)]),
+    program("ast-grep").rules(&[
+        on("-U|-i|--update-all|--interactive", FILES).options("-p= -r= -l="),
+        on("new", FILES),
+        on("", Reads),
+    ]),
+    program("sd")
+        .options("-f= -n=")
+        .rules(&[on("-p|--preview", Reads), on("", Write(OperandsFrom(2), Edit)).eg("sd a b c")]),
+    program("comby").single_dash().rules(&[on("-i|-in-place|-review", FILES), on("", Reads)]),
+    program("yq tomlq").options("-o= -p= -I= -s= --arg== --split-exp=").rules(&[
+        on("-s|--split-exp", FILES),
+        on("e|eval|ea|eval-all * * -i|--inplace", With(edits_last_of_path_on)),
+        on("* * -i|--inplace|--in-place", With(edits_last_of_path_on)).eg("yq -i .a=1 a.yml"),
+        on("-i|--inplace|--in-place", FILES),
+        on("", Reads),
+    ]),
+    program("dasel").rules(&[on("put|delete", FILES), on("", Reads)]),
+    program("mlr").rules(&[
+        on("-I", FILES),
+        on("... tee|split|*>*\"*|*system*|*exec*", Unfamiliar),
+        on("", Reads),
+    ]),
+    program("xsv qsv")
+        .options("-o= --output=")
+        .rules(&[on("index|split|partition", FILES), on("", saves("-o|--output"))]),
+    program("xmllint").single_dash().options("-o= -output= -xpath=").rules(SAVES_OUTPUT),
+    program("xmlstarlet").rules(&[on("ed|edit -L|--inplace", FILES), on("", Reads)]),
+    program("dos2unix unix2dos mac2unix")
+        .options("-c= -i? --info?")
+        .rules(&[on("-i|-O|--info|--to-stdout", Reads), on("", Write(Operands, Edit))]),
+    program("recode").rules(&[on("", Write(OperandsFrom(1), Edit))]),
+    program("cloc scc").options("-o= --out= --output= --report-file=").rules(&[
+        on("--strip-comments|--sql|--counted|--found|--ignored|--format-multi", FILES),
+        on("", saves("-o|--out|--output|--report-file")),
+    ]),
+    program("ctags etags universal-ctags").options("-f= -o=").rules(&[
+        on("-x|--list-languages|--list-kinds", Reads),
+        on("-f|-o", saves("-f|-o")),
+        on("", Write(Fixed("tags"), Overwrite)),
+    ]),
+    // An editor does whatever its commands or keys say.
+    program("vi vim nvim ex ed nano pico emacs micro hx joe")
+        .options("-c= -u= -S= --cmd= --eval=")
+        .rules(&[on("$", Unfamiliar), on("", With(editor)).eg("vim -c wq a")]),
 ];
+
+/// Reads, unless it is told where to save what it would print.
+pub(super) const SAVES_OUTPUT: &[crate::table::Rule] = &[on("", saves("-o|--output"))];
+
+/// Edits the last word of the path, and the operands after it.
+fn edits_last_of_path_on(shell: &mut Shell, args: &Args) {
+    args.path.last().into_iter().chain(&args.operands).for_each(|file| shell.write(file, Edit));
+}
+
+fn editor(shell: &mut Shell, args: &Args) {
+    let files = args.operands.iter().filter(|operand| !operand.starts_with('+'));
+    files.for_each(|file| shell.write(file, Edit));
+    Unfamiliar.apply(shell, args);
+}

@@ -1,0 +1,197 @@
+//! Compilers, bundlers, and the build tools whose tasks are known by their names.
+
+use super::checks::CHECKS;
+use super::outcomes::*;
+use crate::table::prelude::*;
+use crate::table::{Outcome, is_one_of};
+use WriteMode::Overwrite;
+
+/// Each operand is a task.
+pub(super) const TASKS: Outcome = With(|shell, args| tasks(shell, args, &args.operands));
+/// The first operand is a task, and the others are its arguments.
+pub(super) const TASK: Outcome =
+    With(|shell, args| tasks(shell, args, args.operands.get(..1).unwrap_or_default()));
+
+/// Words in a task's name. One that changes outweighs one that checks, as in `lint-fix`.
+const CHANGING: &str = "fix|write|update|upgrade|install|uninstall|deploy|publish|release|push|sync|\
+    gen|generate|codegen|regen|bump|bless|apply|migrate|seed|init|setup|set|tidy|vendor|wrapper|\
+    dump|image|docker|add|new|create|reset|up|down|get|unlock";
+const FORMATTING: &str = "fmt|format|prettier|spotless|clean|distclean";
+const CHECKING: &str = "test|tests|spec|unit|e2e|lint|build|check|checks|typecheck|types|compile|\
+    verify|validate|vet|clippy|mypy|flake8|pylint|coverage|cover|cov|bench|all|assemble|package|\
+    jar|classes|detekt|checkstyle|analyze|audit|ci|credo|dialyzer|py|py3*|pytest";
+const LISTING: &str = "help|list|tasks|projects|properties|dependencies|dependency:tree|\
+    dependency:list|dependency:analyze|dependencyInsight|help:*|*:display-*|version|deps.tree";
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("make gmake ninja")
+        .options("-C= -f= -I= -o= -W= -t? --directory= --file= --makefile=")
+        .rules(&[
+            on("-n|-q|-v|--dry-run|--just-print|--question", Reads).eg("make -n install"),
+            on("-t|--touch|--eval", Unfamiliar),
+            on("", TASKS).eg("make -j 4 test"),
+        ]),
+    program("just").options("-f= -d= -s= --justfile= --working-directory= --show= --set==").rules(
+        &[
+            on("--fmt|--init !--check", FILES),
+            on(
+                "-l|-n|-s|--list|--summary|--show|--dump|--dry-run|--evaluate|--variables|--fmt",
+                Reads,
+            ),
+            on("$", Runs),
+            on("", With(just)).eg("just lint fix"),
+        ],
+    ),
+    program("task go-task mage invoke inv poe gulp grunt")
+        .options("-d= -t= --dir= --taskfile=")
+        .rules(&[
+            on("$ -l|-a|--list|--list-all|--tasks", Reads),
+            on("--dry|--summary", Reads),
+            on("$", Runs),
+            on("", TASKS),
+        ]),
+    program("tox nox").options("-e= -s= -c= -f= --session=").rules(&[
+        on("-l|-a|--list|--listenvs|--showconfig", Reads),
+        on("list|l|config|c", Reads),
+        on("exec|e|devenv|d|quickstart|q", Unfamiliar),
+        on("", With(|shell, args| listed_tasks(shell, args, "-e|-s|--session"))),
+    ]),
+    program("gradle gradlew gradlew.bat")
+        .local()
+        .options(
+            "-p= -x= -P= -D= --tests= --configuration= --dependency= --project-dir= --console=",
+        )
+        .rules(&[
+            on("-m|--dry-run|--status", Reads),
+            on("--stop|--write-locks|--update-locks|--write-verification-metadata", FILES),
+            on("", TASKS).eg("./gradlew clean :app:testDebugUnitTest"),
+        ]),
+    program("mvn mvnw mvnd mvnw.cmd")
+        .local()
+        .single_dash()
+        .options("-f= -pl= -P= -s= -T= -rf= -D= -projects= -file=")
+        .rules(&[on("", TASKS).eg("./mvnw -pl api clean verify")]),
+    program("sbt mill ant lein").local().rules(&[on("$", Runs), on("", TASKS)]),
+    program("turbo lerna").options("-F= --filter= --scope= --concurrency=").rules(&[
+        on("--dry|--dry-run", Reads),
+        on("ls|list|info|query|changed|diff", Reads),
+        on("version", FILES),
+        on("run", TASKS),
+        on("", TASKS),
+    ]),
+    program("nx").options("-t= -p= --target= --targets= --projects= --base= --head=").rules(&[
+        on("show|list|report|format:check", Reads),
+        on(
+            "run-many|affected",
+            All(&[TASKS, With(|sh, args| listed_tasks(sh, args, "-t|--target|--targets"))]),
+        ),
+        on("run", TASK),
+        on("", TASK),
+    ]),
+    program("bazel bazelisk buck2").rules(&[
+        on("query|cquery|aquery|info|version|help|targets", Reads),
+        on("build|test|coverage", CHECKS),
+        on("run", Runs),
+        on("", FILES),
+    ]),
+    program("cmake").options("-S= -B= -D= -G= -t= --target= --build= --preset=").rules(&[
+        on("-E|-P", Unfamiliar),
+        on("--install", LOCAL),
+        on("--build", With(|shell, args| listed_tasks(shell, args, "-t|--target"))),
+        on("-N|--list-presets|--system-information", Reads),
+        // Configuring fills a build folder, unless it is done among the sources.
+        on("-B|--preset", Check),
+        on("..|../*", Check),
+        on("", FILES),
+    ]),
+    program("meson").rules(&[
+        on("introspect", Reads),
+        on("setup|compile|test", Check),
+        on("", FILES),
+    ]),
+    program("xcodebuild").single_dash().rules(&[
+        on("-list|-version|-showsdks|-showBuildSettings|-showdestinations", Reads),
+        on("!archive|install !-exportArchive|-resolvePackageDependencies", Check),
+    ]),
+    program(
+        "vite next nuxt nuxi astro ng nest svelte-kit react-scripts vue-cli-service parcel rsbuild \
+             docusaurus mkdocs mdbook storybook",
+    )
+    .rules(&[
+        on("info|version", Reads),
+        on("test -u", FILES),
+        on("build|lint|test|check|typecheck", CHECKS),
+        on("generate|g|new|add|init|update|upgrade|eject|sync", FILES),
+        on("", Runs),
+    ]),
+    program("webpack rspack rollup esbuild tsup tsdown unbuild sphinx-build msbuild")
+        .rules(&[on("serve", Runs), on("", CHECKS)]),
+    program("gcc g++ cc c++ clang clang++ gfortran nvcc ld as")
+        .single_dash()
+        .options("-o= -MF=")
+        .rules(&[
+            on("-o|-MF", saves("-o|-MF")).eg("gcc -Wall a.c -o a"),
+            on("-E|-M|-MM|-fsyntax-only", Check),
+            on("$", Reads),
+            on("", Write(Fixed("a.out"), Overwrite)),
+        ]),
+    program("rustc swiftc ghc").options("-o= --out-dir= --print= --explain=").rules(&[
+        on("$ -V|--print|--explain", Reads),
+        on("-o|--out-dir", All(&[saves("-o"), adds_to("--out-dir")])),
+        on("", FILES),
+    ]),
+    program("javac kotlinc scalac")
+        .single_dash()
+        .options("-d=")
+        .rules(&[on("-d", adds_to("-d")), on("", FILES)]),
+    program("java")
+        .single_dash()
+        .in_order()
+        .rules(&[on("$ -XshowSettings|-list-modules", Reads), on("", Runs)]),
+];
+
+/// What a task of this name usually does: `test`, `lint:fix`, `spotlessApply`, `:app:check`.
+pub(super) fn by_name(name: &str) -> Outcome {
+    let spaced = name.chars().flat_map(|c| [c.is_uppercase().then_some(' '), Some(c)]).flatten();
+    let spaced = spaced.collect::<String>().to_ascii_lowercase();
+    let has = |words| spaced.split(|c: char| !c.is_alphanumeric()).any(|it| is_one_of(words, it));
+    match () {
+        _ if super::frameworks::is_wiping_task(name) => WIPES_DATA,
+        _ if is_one_of(LISTING, name) || name.ends_with(":dependencies") => Reads,
+        _ if has(CHANGING) || (has(FORMATTING) && !has("check|verify|validate|diff")) => FILES,
+        _ if has("run|serve|start|dev|watch|exec") => Runs,
+        _ if has(CHECKING) => CHECKS,
+        _ => Runs,
+    }
+}
+
+/// With no task named, these tools build or test. Cleaning first is part of a build.
+fn tasks(shell: &mut Shell, args: &Args, words: &[&str]) {
+    let is_task = |word: &&&str| !word.contains('=') && word.parse::<u32>().is_err();
+    let own = args.before_dashes.map_or(words.len(), |at| at.saturating_sub(args.path.len()));
+    let names: Vec<_> = words.iter().take(own).filter(is_task).collect();
+    for name in &names {
+        let outcome = if **name == "clean" && names.len() > 1 { Check } else { by_name(name) };
+        outcome.apply(shell, args);
+    }
+    if names.is_empty() {
+        CHECKS.apply(shell, args);
+    }
+}
+
+fn listed_tasks(shell: &mut Shell, args: &Args, options: &str) {
+    let names: Vec<_> = args.values(options).flat_map(|list| list.split(',')).collect();
+    let mut args = args.clone();
+    args.before_dashes = None;
+    tasks(shell, &args, &names);
+}
+
+/// A word after a recipe is an argument or another recipe, so it counts only if it names a change.
+fn just(shell: &mut Shell, args: &Args) {
+    TASK.apply(shell, args);
+    let later = args.operands.iter().skip(1).filter(|word| !word.contains(['/', '.', '_']));
+    for outcome in later.map(|word| by_name(word)).filter(|it| matches!(it, Change(_) | Destroy(_)))
+    {
+        outcome.apply(shell, args);
+    }
+}

@@ -1,0 +1,74 @@
+//! Formatters and generators. Some write unless told to check, and others only when told to write.
+
+use super::checks::CHECKS;
+use super::outcomes::*;
+use crate::table::Outcome;
+use crate::table::prelude::*;
+
+/// Rewrites its operands or, with none, files that it finds by itself.
+pub(super) const FORMATS: Outcome = With(|shell, args| match args.operands[..] {
+    [] => FILES.apply(shell, args),
+    _ => Write(Operands, WriteMode::Edit).apply(shell, args),
+});
+
+/// The flags with which a formatter that writes by default leaves files alone.
+pub(super) const ONLY_CHECKS: &str = "--check|--check-only|--diff|--dry-run|--test|--lint|--stdout|\
+    --verify-no-changes|--check-formatted|--list-different|--show-config|--print-config";
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("prettier")
+        .options("--config= --ignore-path= --log-level= --parser= --plugin= --stdin-filepath=")
+        .rules(&[on("-w|--write", FORMATS).eg("prettier --write a.ts"), on("", Check)]),
+    program("gofmt gofumpt goimports golines shfmt")
+        .single_dash()
+        .options("-r= -i= -m= -ln= -local=")
+        .rules(&[on("-w|-write|-write-output", FORMATS).eg("gofmt -s -w ."), on("", Check)]),
+    program("clang-format")
+        .single_dash()
+        .options("-style=")
+        .rules(&[on("-i !-n|-dry-run", FORMATS), on("", Check)]),
+    program("yapf autopep8 autoflake docformatter google-java-format swift-format cmake-format")
+        .options("--style= --max-line-length=")
+        .rules(&[on("-i|--in-place|--replace", FORMATS), on("", Check)]),
+    program(
+        "black isort pyupgrade mdformat oxfmt stylua swiftformat scalafmt pint phpcbf rector \
+         nixfmt alejandra nixpkgs-fmt sort-package-json treefmt",
+    )
+    .options("-l= -t= --config= --line-length= --target-version= --profile= --exclude=")
+    .rules(&[on(ONLY_CHECKS, Check), on("-c", Check), on("", FORMATS).eg("black src")]),
+    program("rustfmt").options("--edition= --config= --config-path= --emit=").rules(&[
+        on("--check", Check),
+        on("--emit=stdout|json|checkstyle", Check),
+        on("--print-config", Write(Operand(1), WriteMode::Overwrite)),
+        on("", Write(Operands, WriteMode::Edit)),
+    ]),
+    program("ruff").options("--config= --select= --ignore= --line-length= --exclude=").rules(&[
+        on("--diff", Check),
+        on("format --check", Check),
+        on("format", FORMATS).eg("ruff format"),
+        on("clean", FILES),
+        on("", CHECKS).eg("ruff check ."),
+    ]),
+    program("dprint taplo php-cs-fixer csharpier").rules(&[
+        on(ONLY_CHECKS, Check),
+        on("check|lint|get|output-*", Check),
+        on("fmt|format|fix", FORMATS),
+        on("", FILES),
+    ]),
+    program("yamlfmt").single_dash().rules(&[on("-lint|-dry", Check), on("", FORMATS)]),
+    program(
+        "protoc mockgen mockery stringer wire swag oapi-codegen bindgen cbindgen graphql-codegen \
+         openapi-generator openapi-generator-cli orval typedoc stubgen cookiecutter copier degit \
+         yo plop hygen shadcn create-vite create-next-app create-react-app jscodeshift 2to3 \
+         autoreconf autoconf automake",
+    )
+    .rules(&[on("", FILES)]),
+    program("sqlc").rules(&[on("vet|compile|diff|version", Check), on("", FILES)]),
+    program("changeset").rules(&[on("status", CHECKS), on("publish", REMOTE), on("", FILES)]),
+    program("jupyter").rules(&[
+        on("nbconvert --execute", Runs),
+        on("nbconvert --stdout !--inplace", Reads),
+        on("nbconvert", FILES),
+        on("* list", Reads),
+    ]),
+];

@@ -1,0 +1,107 @@
+//! Tools that report on files, binaries, processes and the machine.
+
+use super::outcomes::*;
+use crate::table::prelude::*;
+use WriteMode::{Edit, Metadata, Overwrite};
+
+pub(super) const PROGRAMS: &[Program] = &[
+    // Files and disks.
+    reads(
+        "stat gstat du gdu df dir vdir eza exa lsd dust duf namei lsattr getfacl getfattr getcap \
+         locate mlocate plocate whereis where whatis apropos tldr help manpath mountpoint findmnt \
+         lsblk blkid findfs filefrag quota sync inotifywait fswatch",
+    ),
+    // Processes, users and hardware.
+    reads(
+        "ps pgrep pidof pstree pmap pwdx procs top htop btop lsof free vmstat iostat mpstat \
+         pidstat uptime w who users last lastb finger pinky id groups logname tty getent getconf \
+         locale uname hostid lsb_release lscpu lsmem lspci lsusb lshw lsmod lsns lslocks \
+         lsipc lslogins ipcs modinfo runlevel getenforce sestatus systemd-detect-virt \
+         systemd-cgls neofetch fastfetch infocmp fc-list fc-match zdump atq netstat",
+    ),
+    // Binaries.
+    reads(
+        "nm objdump readelf size addr2line c++filt rustfilt ldd otool dwarfdump llvm-nm \
+         llvm-objdump llvm-readelf llvm-size llvm-config javap jps jstack jstat bloaty pkg-config \
+         pkgconf python-config python3-config",
+    ),
+    // macOS.
+    reads("sw_vers system_profiler ioreg vm_stat mdfind mdls pbpaste GetFileInfo java_home"),
+    program("pbcopy wl-copy say notify-send logger wall").rules(&[on("", LOCAL)]),
+    program("xclip xsel").rules(&[on("-o|--output", Reads).options("-s?"), on("", LOCAL)]),
+    program("plutil").single_dash().options("-o=").rules(&[
+        on("-o", saves("-o")),
+        on("-p|-lint|-type|-help", Reads),
+        on("... raw -extract", Reads),
+        on("", Write(LastOperand, Edit)).eg("plutil -convert xml1 a.plist"),
+    ]),
+    program("PlistBuddy").options("-c=").rules(&[
+        on("-c=set*|add*|delete*|merge*|import*|clear*|copy*", Write(Operands, Edit)),
+        on("-c=print*", Reads),
+    ]),
+    program("xattr").rules(&[on("-w|-d|-c", FILES), on("", Reads)]),
+    program("setfattr setcap").rules(&[on("", Write(LastOperand, Metadata { recursive: false }))]),
+    program("codesign").rules(&[
+        on("-s|--sign|--remove-signature", Write(LastOperand, Edit)),
+        on("-d|-v|--display|--verify", Reads),
+    ]),
+    program("lipo").single_dash().rules(&[on("-info|-detailed_info|-archs", Reads), on("", FILES)]),
+    program("xcode-select").rules(&[on("-p|-v|--print-path", Reads), on("", LOCAL)]),
+    program("xcrun").single_dash().options("-sdk= -toolchain=").in_order().rules(&[
+        on("-f|-find|-show-sdk-path|-show-sdk-version", Reads),
+        on("simctl list|listapps|get_app_container", Reads),
+        on("", Exec(Here)),
+    ]),
+    program("scutil").rules(&[on("--get|--dns|--proxy|--nwi", Reads)]),
+    program("networksetup").single_dash().rules(&[on(
+        "-listallhardwareports|-listallnetworkservices|-getinfo|-getdnsservers",
+        Reads,
+    )]),
+    program("pkgutil").rules(&[on("--pkgs|--files|--pkg-info|--check-signature", Reads)]),
+    program("log").rules(&[on("show|stream", Reads)]),
+    // One option or operand turns these into writers.
+    program("date gdate")
+        .options("-d= -f= -r= -s= -v= -z= -I? --date= --file= --reference= --set=")
+        .abbreviated()
+        .rules(&[
+            on("-s|--set", LOCAL).eg("date -s 10:00"),
+            on("$", Reads),
+            on("-j", Reads),
+            on("0*|1*|2*", LOCAL).eg("date 01021200"),
+            on("", Reads),
+        ]),
+    program("hostname domainname dnsdomainname")
+        .rules(&[on("$ !-F|-b|--file|--boot", Reads), on("", LOCAL).eg("hostname web")]),
+    program("arch").single_dash().rules(&[on("$", Reads), on("", Exec(Here))]),
+    program("file")
+        .options("-m= -f= -F= -e= -P=")
+        .rules(&[on("-C|--compile", FILES), on("", Reads)]),
+    program("dmesg").options("-l= -f=").rules(&[
+        on("-c|-C|-D|-E|-n|--clear|--read-clear|--console-level|--console-off", LOCAL),
+        on("", Reads),
+    ]),
+    program("history").rules(&[on("-c|-d|-w|-a", LOCAL), on("", Reads)]),
+    program("stty").rules(&[on("$ -a|-g", Reads), on("$", Reads), on("size", Reads)]),
+    program("ss")
+        .rules(&[on("-K|--kill", LOCAL), on("", saves("-D|--diag")).options("-D= --diag=")]),
+    program("sar ncdu").options("-o=").rules(&[on("", saves("-o"))]),
+    program("lastlog sensors").rules(&[on("-C|-S|-s|--clear|--set", LOCAL), on("", Reads)]),
+    program("dmidecode").rules(&[on("--dump-bin", FILES), on("", Reads)]),
+    program("ldconfig").rules(&[on("-p|--print-cache", Reads), on("", LOCAL)]),
+    program("nvidia-smi").single_dash().options("-i= -f= -d= -l=").rules(&[
+        on("-pm|-pl|-r|-e|-c|-ac|-lgc|-rgc|-mig|-gpu-reset|-power-limit|-persistence-mode", LOCAL),
+        on("$", saves("-f|-filename")),
+        on("topo|dmon|pmon", Reads),
+    ]),
+    program("strip llvm-strip")
+        .options("-o= -R= -K= -N=")
+        .rules(&[on("-o", saves("-o")), on("", Write(Operands, Edit))]),
+    program("objcopy llvm-objcopy ranlib install_name_tool")
+        .rules(&[on("", Write(LastOperand, Overwrite))]),
+    program("patchelf").rules(&[
+        on("--print-rpath|--print-needed|--print-interpreter|--print-soname", Reads),
+        on("", Write(LastOperand, Edit)),
+    ]),
+    program("ar").rules(&[on("t|tv|p", Reads), on("-t|-p", Reads), on("", FILES)]),
+    program("jar").rules(&[on("t*|v*t*", Reads), on("-t|-d|--list", Reads), on("", FILES)]),
+];

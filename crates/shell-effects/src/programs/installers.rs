@@ -1,0 +1,131 @@
+//! The system's package managers, and the managers of tool versions.
+
+use super::builds::TASK;
+use super::outcomes::*;
+use super::packages::PACKAGES;
+use crate::table::prelude::*;
+use crate::table::{Outcome, is_one_of};
+
+/// Packages without which a machine does not start, or cannot be reached or repaired.
+const CORE: &str = "libc6|libc-bin|glibc|musl|systemd|systemd-sysv|init|bash|dash|coreutils|busybox|\
+    util-linux|sudo|apt|dpkg|dnf|yum|rpm|pacman|apk-tools|base|base-files|alpine-base|linux|kernel|\
+    kernel-core|linux-generic|linux-image-generic|linux-image-amd64|grub|grub2|grub-pc|grub-common|python3|\
+    python3-minimal|perl-base|openssh|openssh-server|network-manager|NetworkManager|\
+    ubuntu-desktop|ubuntu-minimal|ubuntu-server";
+
+const REMOVES: Outcome = With(|shell, args| {
+    // An operand may be a wildcard, which the package manager expands.
+    let covers = |pattern: String| CORE.split('|').any(|name| is_one_of(&pattern, name));
+    let core = args.operands.iter().map(|word| shell.show(word)).any(covers);
+    (if core { WRECKS } else { PACKAGES }).apply(shell, args);
+});
+
+pub(super) const PROGRAMS: &[Program] = &[
+    reads("apt-cache dpkg-query repoquery"),
+    program(
+        "apt apt-get aptitude apt-mark apt-file dnf microdnf yum zypper apk pkg port snap flatpak \
+             choco winget scoop",
+    )
+    .options("-o= -t= -c=")
+    .rules(&[
+        on("-s|--simulate|--dry-run|--assumeno|--print-uris", Reads),
+        on(
+            "list|search|se|show*|info|policy|depends|rdepends|why|provides|whatprovides|find|\
+                 repolist|repoquery|check-update|changelog|installed|outdated|version|help",
+            Reads,
+        ),
+        on("history $", Reads),
+        on("remove|purge|autoremove|erase|rm|del", REMOVES).eg("apt-get purge -y systemd"),
+        on("$", Reads),
+        on("", PACKAGES),
+    ]),
+    program("dpkg dpkg-deb").rules(&[
+        on("-r|-P|--remove|--purge", REMOVES),
+        on("-l|-L|-s|-S|-p|-c|-I|-f|-V|--list|--listfiles|--status|--search|--contents", Reads),
+        on("--info|--get-selections|--print-architecture|--compare-versions|--audit", Reads),
+        on("", PACKAGES),
+    ]),
+    program("rpm").rules(&[
+        on("-e|--erase !--test", REMOVES),
+        on("-q|-V|-K|-E|--query|--verify|--eval|--test", Reads).eg("rpm -qi a"),
+        on("", PACKAGES),
+    ]),
+    program("pacman yay paru").rules(&[
+        on("-Q|-T|-p|--query|--print", Reads),
+        on("-R|--remove", REMOVES).eg("pacman -Rdd glibc"),
+        on("-S -s|-i|-l|-g !-y", Reads),
+        on("-F !-y", Reads),
+        on("", PACKAGES),
+    ]),
+    program("brew").rules(&[
+        on(
+            "list|ls|info|abv|search|outdated|deps|uses|leaves|desc|config|doctor|cat|log|\
+             shellenv|missing|options|commands|help|which-formula|tap-info|audit",
+            Reads,
+        ),
+        on("services list|info", Reads),
+        on("bundle check|list", Reads),
+        on("services|tap $", Reads),
+        on("$", Reads),
+        on("-n|--dry-run|--prefix|--cellar|--cache|--repository", Reads),
+        on("services", LOCAL),
+        on("", PACKAGES),
+    ]),
+    program("nix").options("-c= --command= --extra-experimental-features=").rules(&[
+        on("develop|shell -c|--command", With(nix_command)).eg("nix develop -c ls"),
+        on("search|eval|path-info|why-depends|log|show-config|help !--write-to", Reads),
+        on("flake|profile|registry|config|derivation show|metadata|info|list|history", Reads),
+        on("flake check", Check),
+        on("build", Check),
+        on("run|develop|shell|repl", Runs),
+        on("", PACKAGES),
+    ]),
+    program("nix-env nix-store nix-channel nix-collect-garbage nixos-rebuild home-manager")
+        .rules(&[on("-q|--query|--list|--list-generations|--dry-run", Reads), on("", PACKAGES)]),
+    program("mise rtx").options("-C= -E= -j= -c= --cd= --env= --command=").rules(&[
+        on("exec|x -c|--command", ShellText(Value("-c|--command"), Here)),
+        on("exec|x", In(&Value("-C|--cd"), &With(after_dashes))).eg("mise exec go@1 -- ls"),
+        on("run|r -n|--dry-run", Reads),
+        on("run|r $", Runs),
+        on("run|r", With(mise_tasks)).eg("mise run lint ::: test"),
+        on(
+            "ls*|list|current|which|where|env|doctor|version|outdated|latest|registry|search",
+            Reads,
+        ),
+        on("activate|help|bin-paths|tool", Reads),
+        on("tasks|task|config|settings|plugins ls|list|info|deps|get", Reads),
+        on("tasks|task|config|settings|plugins $", Reads),
+        on("$", Reads),
+        on("use|u|i|trust|prune|reshim|plugins|settings|config|tasks|self-update|cache", PACKAGES),
+        on("", TASK),
+    ]),
+    program("asdf nvm fnm volta pyenv rbenv nodenv goenv jenv rvm sdk").rules(&[
+        on("exec|run", Unfamiliar),
+        on("ls*|list*|current|which|where|whence|version*|root|prefix|info|env|init|latest", Reads),
+        on("plugin list", Reads),
+        on("install -l|--list", Reads),
+        // These last only as long as the shell.
+        on("use|shell|activate|deactivate !--default|--save|--install-if-missing", Reads),
+        on("local|global|alias $", Reads),
+        on("$", Reads),
+        on("", PACKAGES),
+    ]),
+];
+
+fn after_dashes(shell: &mut Shell, args: &Args) {
+    match args.words.splitn(2, |word| word == "--").nth(1) {
+        Some(argv) => shell.exec(argv),
+        None => Unfamiliar.apply(shell, args),
+    }
+}
+
+fn nix_command(shell: &mut Shell, args: &Args) {
+    let mut parts = args.words.splitn(2, |word| word == "-c" || word == "--command");
+    shell.exec(parts.nth(1).unwrap_or_default());
+}
+
+fn mise_tasks(shell: &mut Shell, args: &Args) {
+    for name in args.operands.split(|word| *word == ":::").filter_map(|task| task.first()) {
+        super::builds::by_name(name).apply(shell, args);
+    }
+}
