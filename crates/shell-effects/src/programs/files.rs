@@ -1,9 +1,12 @@
 //! Programs that make, change or delete the files that they are given.
 
 use crate::eval::{Entry, Origin};
+use crate::table::Outcome;
 use crate::table::prelude::*;
 use DeleteMode::{Moved, Plain, Recursive, Shred};
 use WriteMode::{Add, Edit, Metadata, Overwrite};
+
+const EMPTIES_TRASH: Outcome = Delete(Fixed("~/.local/share/Trash"), Recursive);
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("rm grm").options("--recursive --force --dir").abbreviated().rules(&[
@@ -14,6 +17,13 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("rimraf del-cli premove")
         .rules(&[on("--dry-run", Reads), on("", With(delete_globs)).eg("rimraf 'dist/*'")]),
     program("rmdir trash trash-put").rules(&[on("", Delete(Operands, Moved))]),
+    program("trash-empty trash-rm").rules(&[on("--dry-run", Reads), on("", EMPTIES_TRASH)]),
+    program("gio").rules(&[
+        on("trash --empty", EMPTIES_TRASH).eg("gio trash --empty"),
+        on("trash !--list|--restore", Delete(Operands, Moved)),
+        on("remove", Delete(Operands, Plain)),
+        on("cat|info|list|tree", Reads),
+    ]),
     program("shred gshred srm wipe")
         .options("-n= -s= --iterations= --size= --random-source=")
         .rules(&[on("", Delete(Operands, Shred)).eg("shred -n 3 a")]),
