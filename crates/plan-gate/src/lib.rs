@@ -1,57 +1,57 @@
-//! Holds edits until a reviewed plan is approved.
+//! Holds edits until a plan has survived review and the user has approved it.
 
-mod locked;
+mod advice;
+mod approval;
+mod commands;
+mod config;
+mod error;
+mod events;
+mod keeper;
+mod phrase;
+mod plan;
+mod reach;
+mod review;
+mod sessions;
+mod tools;
+mod work;
 
 use std::process::ExitCode;
 use std::time::Duration;
 
-use hook_core::config::{self, Loaded};
-use hook_core::files::FileError;
-use hook_core::gate::{self, Gate};
-use hook_core::paths::Pattern;
+pub use commands::Command;
+pub use config::Config;
+pub use error::Error;
+use hook_core::config::{Loaded, faults, load};
+use hook_core::gate::{self, Access, Gate};
 use hook_core::trigger::{Moment, ToolKind, Trigger};
-use hook_core::{Context, Event, Hook, HookName, Verdict};
+use hook_core::{Context, Event, Hook, HookName, Project, Verdict};
 use hook_setup::{Probe, Program, Spec};
+
+use crate::keeper::Keeper;
 
 #[derive(Debug)]
 pub struct PlanGate;
 
-#[derive(Debug, serde::Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Config {
-    plan: String,
-    writable: Vec<Pattern>,
-}
-
-impl Default for Config {
-    fn default() -> Self {
-        Self { plan: "PLAN.md".to_owned(), writable: Vec::new() }
-    }
-}
-
-#[derive(Debug, clap::Subcommand)]
-pub enum Command {
-    /// Show the state of the gate
-    Status,
-}
-
 impl Hook for PlanGate {
     const NAME: HookName = HookName::PlanGate;
     type Config = Config;
-    type Error = FileError;
+    type Error = Error;
 
-    fn decide(event: &Event, config: &Config, cx: &Context) -> Result<Verdict, FileError> {
-        let gate = Gate::read(&cx.project)?;
-        Ok(match event {
-            Event::BeforeTool(tool) => locked::judge(tool, gate, config, cx).into(),
-            Event::SessionStart(_) if gate != Gate::Approved => {
-                Verdict::pass().tell_agent(locked::next_step(gate, config))
-            }
-            _ => Verdict::pass(),
-        })
+    fn decide(event: &Event, config: &Config, cx: &Context) -> Result<Verdict, Error> {
+        let keeper = Keeper::in_hook(config, cx);
+        match event {
+            Event::BeforeTool(tool) => tools::judge(&keeper, tool),
+            // A reviewer's session is told nothing, and its prompt is no word of the user's.
+            _ if review::is_under_way() => Ok(Verdict::pass()),
+            Event::SessionStart(start) => events::session_start(&keeper, *start),
+            Event::Prompt(prompt) => events::prompt(&keeper, prompt),
+            Event::PlanAccepted(plan) => events::plan_accepted(&keeper, plan),
+            _ => Ok(Verdict::pass()),
+        }
     }
 }
 
+/// Longer than [`work::BUDGET`], which is the most that a hook call waits for git.
 const TIMEOUT: Duration = Duration::from_secs(60);
 
 impl Program for PlanGate {
@@ -81,25 +81,30 @@ impl Program for PlanGate {
             Trigger { moment: Moment::Prompt, tools: &[], timeout: TIMEOUT },
         ],
         agent_commands: &["review", "status"],
-        starter: "[plan-gate]\n# plan = \"PLAN.md\"\n# writable = [\"docs/\"]  # more paths that stay open while planning\n",
+        starter: "[plan-gate]\n\
+                  # rounds = 2  # of review, before you can approve; see `plan-gate setup`\n\
+                  # writable = [\"docs/\"]  # more paths that stay open while planning\n",
         probe: Probe::Edit("example.txt"),
-        advice: |project| match Gate::read(project) {
-            Ok(Gate::Approved) => Vec::new(),
-            _ => {
-                vec![format!("Edits are now locked. To open them: echo APPROVED > {}", gate::FILE)]
-            }
-        },
+        advice: after_install,
         caveats: &[],
-        faults: |project| config::faults::<Config>(Self::NAME, project),
+        faults: |project| faults::<Config>(Self::NAME, project),
     };
     type Command = Command;
 
-    fn run(
-        Command::Status: Command,
-        _: &Loaded<Config>,
-        cx: &Context,
-    ) -> Result<ExitCode, FileError> {
-        println!("{}", Gate::read(&cx.project)?.word());
-        Ok(ExitCode::SUCCESS)
+    fn run(command: Command, config: &Loaded<Config>, cx: &Context) -> Result<ExitCode, Error> {
+        command.run(config, cx).map(|()| ExitCode::SUCCESS)
     }
+}
+
+fn after_install(project: &Project) -> Vec<String> {
+    if Gate::read(project).is_ok_and(|gate| gate.access(None) == Access::Everyone) {
+        return Vec::new();
+    }
+    let Config { phrase, skip_phrase, .. } = load(PlanGate::NAME, project).section;
+    vec![
+        format!(
+            "Edits are now locked. Once the agent's plan is reviewed, type {phrase}; for a small job, type {skip_phrase}."
+        ),
+        format!("To open the gate for every session: echo APPROVED > {}", gate::FILE),
+    ]
 }

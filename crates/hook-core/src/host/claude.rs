@@ -91,6 +91,9 @@ struct PlanFields {
     plan: Option<Text>,
     #[serde(rename = "planFilePath", alias = "filePath")]
     path: Option<Text>,
+    /// A subagent's plan, which is accepted with no dialog.
+    #[serde(default, rename = "isAgent")]
+    is_agent: bool,
 }
 
 impl From<PlanFields> for NativePlan {
@@ -181,6 +184,7 @@ fn after_tool(payload: &Payload, cwd: &Path) -> Result<Event, PayloadError> {
         }
         "ExitPlanMode" => Ok(payload
             .response::<PlanFields>()
+            .filter(|plan| !plan.is_agent)
             .map_or(Event::Other, |plan| Event::PlanAccepted(plan.into()))),
         _ => Ok(Event::Other),
     }

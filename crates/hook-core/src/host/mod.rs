@@ -1,6 +1,7 @@
 //! The agents' hosts. Each has one adapter, which turns its payloads into our events, our verdicts
 //! into its replies, and our triggers into its registrations. Nothing else knows a wire format.
 
+pub mod agents;
 mod claude;
 mod codex;
 mod gemini;

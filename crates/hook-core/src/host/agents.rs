@@ -1,0 +1,128 @@
+//! The hosts as programs: started by us as a [`Reviewer`], or by an agent as a [`nested`] session.
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+use shell_effects::Invocation;
+
+use super::Host;
+
+/// A host that can review with no hooks and no way to write. It reads its prompt on stdin.
+#[derive(Clone, Copy, Debug)]
+pub struct Reviewer {
+    pub name: &'static str,
+    args: &'static str,
+    /// Takes a JSON schema for the answer.
+    schema_option: Option<&'static str>,
+}
+
+impl Reviewer {
+    /// In order of preference.
+    pub const ALL: [Self; 2] = [
+        Self {
+            name: Host::Claude.name(),
+            args: "-p --safe-mode --tools Read,Grep,Glob --strict-mcp-config \
+                   --permission-mode dontAsk --no-session-persistence --output-format json",
+            schema_option: Some("--json-schema"),
+        },
+        Self {
+            name: Host::Codex.name(),
+            args: "exec --sandbox read-only --ephemeral --skip-git-repo-check --color never \
+                   -c features.hooks=false -",
+            schema_option: None,
+        },
+    ];
+
+    pub fn command(self, schema: &Value) -> Command {
+        let mut command = Command::new(self.name);
+        command.args(self.args.split(' '));
+        if let Some(option) = self.schema_option {
+            command.arg(option).arg(schema.to_string());
+        }
+        command
+    }
+}
+
+/// What the model said, if `output` is a host's envelope around that: `Err` for a failed run.
+pub fn open_envelope(output: &Value) -> Option<Result<String, String>> {
+    let said = ["structured_output", "result", "response"]
+        .into_iter()
+        .find_map(|key| output.get(key).filter(|said| !said.is_null()))?;
+    let text = said.as_str().map_or_else(|| said.to_string(), str::to_owned);
+    Some(if output["is_error"] == true { Err(text) } else { Ok(text) })
+}
+
+/// A prompt without the tags that a host puts around a long paste at its start.
+pub fn without_paste_tags(prompt: &str) -> &str {
+    let pasted = prompt.trim_start().strip_prefix("<pasted_content");
+    let Some((_, text)) = pasted.and_then(|rest| rest.split_once('>')) else { return prompt };
+    match text.rsplit_once("</pasted_content") {
+        Some((text, tag)) if tag.trim_end().find('>') == tag.trim_end().len().checked_sub(1) => {
+            text
+        }
+        _ => text,
+    }
+}
+
+/// A host that an agent's command starts.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Nested {
+    /// It would carry on an existing session, under that session's id.
+    pub resumes: bool,
+    /// Each text on its command line or its input that it might submit as a prompt.
+    pub prompts: Vec<String>,
+}
+
+pub fn nested(invocation: &Invocation) -> Option<Nested> {
+    let args = &invocation.args;
+    let has_option = |long: &[&str], short: &[char]| {
+        args.iter().take_while(|arg| *arg != "--").any(|arg| match arg.strip_prefix("--") {
+            Some(name) => name.split('=').next().is_some_and(|name| long.contains(&name)),
+            None => arg.strip_prefix('-').is_some_and(|letters| {
+                letters.split([' ', '=']).next().is_some_and(|letters| letters.contains(short))
+            }),
+        })
+    };
+    let resumes = match host_of(&invocation.program)? {
+        Host::Claude => has_option(&["continue", "resume", "from-pr", "session-id"], &['c', 'r']),
+        Host::Codex => args.iter().any(|arg| arg == "resume"),
+        Host::Gemini => has_option(&["resume", "session-file", "session-id"], &['r']),
+    };
+    let values = args.iter().filter_map(|arg| Some(arg.strip_prefix('-')?.split_once('=')?.1));
+    // Gemini CLI joins loose words into one prompt.
+    let loose = args
+        .split(|arg| arg.starts_with('-'))
+        .flat_map(|words| [words.join(" "), words.get(1..).unwrap_or_default().join(" ")]);
+    let mut prompts: Vec<_> = args.iter().cloned().chain(values.map(Into::into)).collect();
+    prompts.extend(loose.chain(invocation.input.iter().flat_map(|input| prompts_in(input))));
+    Some(Nested { resumes, prompts })
+}
+
+/// The prompts that a host could take from this input: the text, or messages streamed as JSON.
+pub fn prompts_in(input: &str) -> Vec<String> {
+    let messages = serde_json::Deserializer::from_str(input).into_iter::<Value>();
+    let mut prompts = vec![input.to_owned()];
+    for message in messages.map_while(Result::ok) {
+        let content = &message["message"]["content"];
+        let blocks = content.as_array().into_iter().flatten().map(|block| &block["text"]);
+        prompts.extend(blocks.chain([content]).filter_map(Value::as_str).map(str::to_owned));
+    }
+    prompts
+}
+
+/// Also by the name of its package, as `npx` starts it, and by the variable that names its binary.
+fn host_of(program: &str) -> Option<Host> {
+    const BINARY: &str = "CLAUDE_CODE_EXECPATH";
+    let is_binary = || {
+        let path = std::env::var_os(BINARY);
+        program.contains(BINARY) || path.is_some_and(|path| Path::new(&path).ends_with(program))
+    };
+    match program.split('@').next()?.trim_end_matches(".exe").trim_end_matches(".js") {
+        "claude" | "claude-code" => Some(Host::Claude),
+        "codex" => Some(Host::Codex),
+        "gemini" | "gemini-cli" => Some(Host::Gemini),
+        "" | "node" => None,
+        _ => is_binary().then_some(Host::Claude),
+    }
+}

@@ -1,0 +1,110 @@
+//! The subcommands that are plan-gate's own.
+
+mod rollback;
+mod setup;
+mod status;
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use hook_core::Context;
+use hook_core::config::Loaded;
+use hook_core::gate::{Gate, Step};
+use hook_core::log::Outcome;
+
+use crate::approval::Channel;
+use crate::keeper::Keeper;
+use crate::review::{self, Reviews};
+use crate::{Config, Error};
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Command {
+    /// Show the state of the gate, the rounds of review, the open findings and the next step
+    Status {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Choose the rounds, the tools, the phrase and logging
+    Setup(setup::Answers),
+    /// Hold one round of adversarial review on the plan; it can take ten minutes
+    #[command(after_help = review::HELP)]
+    Review {
+        /// Record a review held in the conversation, from a file or stdin, as self-reported
+        #[arg(long, value_name = "FILE|-")]
+        findings: Option<PathBuf>,
+    },
+    /// Open the gate for every session, until `reset`
+    Approve {
+        /// Do so even if the review is not finished
+        #[arg(long)]
+        force: bool,
+    },
+    /// Lock the gate, and start a new review
+    Reset,
+    /// Put the work tree, the index and HEAD back as they were at approval, and save the attempt
+    Rollback(rollback::Options),
+}
+
+impl Command {
+    pub(crate) fn run(self, config: &Loaded<Config>, cx: &Context) -> Result<(), Error> {
+        let keeper = Keeper::in_command(&config.section, cx);
+        match self {
+            Self::Status { json } => status::show(&keeper, config.enabled, json),
+            Self::Setup(answers) => setup::run(answers, config, cx),
+            Self::Review { findings } => review::run(&keeper, findings.as_deref()),
+            Self::Approve { force } => approve(&keeper, force),
+            Self::Reset => reset(&keeper),
+            Self::Rollback(options) => rollback::run(&keeper, &options),
+        }
+    }
+}
+
+fn approve(keeper: &Keeper, force: bool) -> Result<(), Error> {
+    let plan = keeper.plan();
+    let standing = keeper.standing(if force { plan.unwrap_or_default() } else { plan? });
+    let channel = match (standing.is_ready(), force) {
+        (true, _) => Channel::Command,
+        (false, true) => Channel::Forced,
+        (false, false) => {
+            let missing = keeper.what_is_missing(&standing);
+            return Err(Error::Refused(format!(
+                "not approved: {missing}. `approve --force` overrides the review."
+            )));
+        }
+    };
+    let warnings = keeper.approve_all(channel, standing.plan.as_ref().map(|plan| &plan.id))?;
+    println!("APPROVED: edits are open for every session, until `plan-gate reset`.");
+    warn(warnings);
+    Ok(())
+}
+
+fn reset(keeper: &Keeper) -> Result<(), Error> {
+    close(keeper, Step::Reset)?;
+    println!("IN_REVIEW: edits are locked, and the next review starts from round one.");
+    warn(keeper.log(Outcome::Noted, "reset", "Locked by `plan-gate reset`"));
+    Ok(())
+}
+
+/// Closes the gate, and forgets the reviews and the approval.
+fn close(keeper: &Keeper, step: Step) -> Result<(), Error> {
+    let lock = keeper.lock();
+    keeper.take(step)?;
+    drop(lock);
+    keeper.notice_closed(&Gate::default());
+    let forgotten = keeper.update(Reviews::start_afresh);
+    warn(
+        forgotten
+            .err()
+            .map(|error| format!("plan-gate: earlier reviews could not be cleared: {error}")),
+    );
+    Ok(())
+}
+
+fn warn(warnings: impl IntoIterator<Item = String>) {
+    warnings.into_iter().for_each(|warning| eprintln!("{warning}"));
+}
+
+fn has_terminal() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}

@@ -1,0 +1,170 @@
+//! `plan-gate rollback`, and its undoing. Either saves what is there before it touches anything,
+//! and finishes when it is run again after being cut short.
+
+use std::time::Duration;
+
+use dialoguer::Confirm;
+use hook_core::gate::Step;
+use hook_core::git::Git;
+use hook_core::git::snapshot::{Difference, Restoration, Snapshot};
+use hook_core::log::Outcome;
+use hook_core::text;
+
+use crate::Error;
+use crate::keeper::Keeper;
+use crate::review::Reviews;
+use crate::work::{self, Tree, Work};
+
+/// Long enough for the user to think at the question.
+const BUDGET: Duration = Duration::from_secs(24 * 60 * 60);
+
+#[derive(Debug, clap::Args)]
+pub struct Options {
+    /// What went wrong; the next review is told
+    #[arg(long, value_name = "TEXT", conflicts_with = "undo", allow_hyphen_values = true)]
+    reason: Option<String>,
+    /// Bring back the attempt that the last rollback set aside
+    #[arg(long)]
+    undo: bool,
+    /// Do not ask for confirmation
+    #[arg(long, short)]
+    yes: bool,
+}
+
+pub(super) fn run(keeper: &Keeper, options: &Options) -> Result<(), Error> {
+    let unchanged = |error| Error::Refused(format!("{error}. Nothing was changed."));
+    let job = Job::find(keeper, options.undo).map_err(unchanged)?;
+    let mut now = keeper.snapshot(&job.git).map_err(unchanged)?;
+    list(&job, &job.plan(&now).map_err(unchanged)?);
+    if !options.yes && super::has_terminal() {
+        if !Confirm::new()
+            .with_prompt("Go ahead?")
+            .default(false)
+            .wait_for_newline(true)
+            .interact()?
+        {
+            return Err(Error::Refused("nothing was changed".to_owned()));
+        }
+        // What was edited while the question stood must be saved too.
+        now = keeper.snapshot(&job.git).map_err(unchanged)?;
+    }
+    let restoration = job.plan(&now).map_err(unchanged)?;
+    let (kind, what) =
+        if options.undo { ("undone", "What was there") } else { ("attempt", "The attempt") };
+    let saved = work::save(&job.git, &now, kind, what).map_err(unchanged)?;
+    println!("{what} is saved as {saved}");
+
+    super::close(keeper, if options.undo { Step::Reset } else { Step::RollBack })?;
+    let _lock = keeper.lock();
+    if options.undo || options.reason.is_some() {
+        keeper.update(|reviews: &mut Reviews| reviews.lesson.clone_from(&options.reason))?;
+    }
+    // After a rollback that was cut short, the attempt is what the first run saved.
+    let attempt = Some(job.tree.attempt.clone().unwrap_or(saved));
+    let tree = Tree { attempt, restoring: true, ..job.tree.clone() };
+    keeper.keep_tree(&tree)?;
+    restoration.apply(&job.git).map_err(|error| {
+        Error::Refused(format!(
+            "stopped part-way: {error}. Nothing is lost: once that is fixed, run this again."
+        ))
+    })?;
+    keeper.keep_tree(&Tree {
+        attempt: tree.attempt.clone().filter(|_| !options.undo),
+        restoring: false,
+        ..tree
+    })?;
+    report(keeper, &job.tree, options);
+    Ok(())
+}
+
+struct Job {
+    tree: Tree,
+    git: Git,
+    goal: Snapshot,
+    /// The other one of the record and the attempt, once there are both.
+    other: Option<Snapshot>,
+}
+
+impl Job {
+    fn find(keeper: &Keeper, undo: bool) -> Result<Self, Error> {
+        let refuse = |why: &str| Error::Refused(why.to_owned());
+        let Some(here) = keeper.trees(&[]).pop() else {
+            return Err(refuse("rollback needs git, and this project is not in a git repository"));
+        };
+        let work = keeper.try_read::<Work>()?;
+        // The user's terminal is seldom in the worktree that the agent entered.
+        let only = (work.trees.len() == 1).then(|| work.trees.first()).flatten();
+        let tree = work.tree(&here).or(only).cloned();
+        let tree = tree.ok_or_else(|| {
+            refuse("there is nothing to roll back: no approval has recorded this work tree")
+        })?;
+        let record = tree
+            .record
+            .as_ref()
+            .map_err(|why| refuse(&format!("no record could be made at approval: {why}")))?;
+        let (goal, other) = match (&tree.attempt, undo) {
+            (None, true) => return Err(refuse("there is no rollback to undo")),
+            (Some(attempt), true) => (attempt, Some(record)),
+            (Some(_), false) if !tree.restoring => {
+                return Err(refuse(
+                    "this is rolled back already; `rollback --undo` brings the attempt back",
+                ));
+            }
+            (attempt, false) => (record, attempt.as_ref()),
+        };
+        let git = work::repository(&tree.root, BUDGET)?;
+        let other = other.map(|name| Snapshot::load(&git, name)).transpose()?;
+        Ok(Self { goal: Snapshot::load(&git, goal)?, other, git, tree })
+    }
+
+    fn plan<'a>(&'a self, now: &'a Snapshot) -> Result<Restoration<'a>, Error> {
+        Ok(Restoration::plan(&self.git, now, &self.goal, self.other.as_ref())?)
+    }
+}
+
+fn list(job: &Job, restoration: &Restoration) {
+    let root = text::line(&job.tree.root.to_string_lossy(), 500);
+    println!("In {root} the index goes back, and so does all of this, your own edits included:");
+    for (difference, path) in restoration.differences() {
+        let (verb, note) = match difference {
+            Difference::Remove => ("remove", ""),
+            Difference::BringBack => ("restore", ""),
+            Difference::Revert => ("revert", ""),
+            Difference::Keep => ("leave", " (an ignored file or another repository is there)"),
+        };
+        println!("  {verb:<8} {}{note}", text::line(&path.to_string_lossy(), 500));
+    }
+    if let Some(commits) = restoration.head_move() {
+        let [from, to] =
+            commits.map(|commit| commit.and_then(|id| id.get(..10)).unwrap_or("no commit"));
+        println!("  move     HEAD from {from} to {to}");
+    }
+}
+
+fn report(keeper: &Keeper, done: &Tree, options: &Options) {
+    let line = match (&options.reason, options.undo) {
+        (_, true) => {
+            "IN_REVIEW: the attempt is back, and edits stay locked until you approve.".to_owned()
+        }
+        (reason, false) => {
+            let reason = reason.as_ref().map(|reason| format!(" ({})", text::line(reason, 500)));
+            format!(
+                "ROLLED_BACK{}. `plan-gate rollback --undo` brings the attempt back.",
+                reason.unwrap_or_default()
+            )
+        }
+    };
+    println!("{line}");
+    for other in keeper
+        .read::<Work>()
+        .trees
+        .iter()
+        .filter(|tree| tree.root != done.root && tree.root.exists())
+    {
+        println!(
+            "{} has a record of its own: run this there too if you need to.",
+            keeper.cx.project.show(&other.root)
+        );
+    }
+    super::warn(keeper.log(Outcome::Noted, "rollback", &line));
+}

@@ -1,0 +1,119 @@
+//! `plan-gate setup`.
+
+use dialoguer::{Confirm, Input, MultiSelect};
+use hook_core::Context;
+use hook_core::config::{self, Editor, Loaded};
+
+use crate::phrase::Phrase;
+use crate::{Config, Error};
+
+/// With none of these given, all four are asked.
+#[derive(Debug, clap::Args)]
+pub struct Answers {
+    /// Rounds of review before approval is possible
+    #[arg(long, value_name = "N")]
+    rounds: Option<u16>,
+    /// The tools that the gate holds, as in Edit,Write,Bash
+    #[arg(long, value_delimiter = ',', num_args = 1..)]
+    tools: Option<Vec<String>>,
+    /// What you type to approve a plan
+    #[arg(long)]
+    phrase: Option<Phrase>,
+    /// Whether the hooks log what they stop or approve
+    #[arg(long, alias = "logging", value_name = "true|false", num_args = 0..=1, default_missing_value = "true",
+          value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+    log: Option<bool>,
+    /// The same as --log false
+    #[arg(long, alias = "no-logging", conflicts_with = "log")]
+    no_log: bool,
+}
+
+pub(super) fn run(answers: Answers, current: &Loaded<Config>, cx: &Context) -> Result<(), Error> {
+    let mut editor = Editor::open(&cx.project.root().join(config::PROJECT_FILE))?;
+    let Answers { rounds, tools, phrase, log, no_log } = match answers {
+        Answers { rounds: None, tools: None, phrase: None, log: None, no_log: false } => {
+            ask(current)?
+        }
+        given => given,
+    };
+    if phrase.as_ref().is_some_and(|phrase| current.section.skip_phrase.is(&phrase.to_string())) {
+        return Err(Error::Refused("the phrase must differ from `skip_phrase`".to_owned()));
+    }
+    let settings: [(_, _, Option<toml_edit::Value>); 4] = [
+        (Some(cx.hook), "rounds", rounds.map(|rounds| i64::from(rounds).into())),
+        (Some(cx.hook), "tools", tools.map(|tools| tool_names(&tools).collect())),
+        (Some(cx.hook), "phrase", phrase.map(|phrase| phrase.to_string().into())),
+        (None, "log", log.or(no_log.then_some(false)).map(Into::into)),
+    ];
+    let mut local = Editor::open(&cx.project.root().join(config::LOCAL_FILE)).ok();
+    let mut saved = String::new();
+    for (section, key, value) in settings {
+        let Some(value) = value else { continue };
+        let is_overridden = local.as_mut().is_some_and(|local| match section {
+            Some(hook) => local.section(hook).is_ok_and(|section| section.contains_key(key)),
+            None => local.top().contains_key(key),
+        });
+        let note = if is_overridden {
+            format!("  # {} overrides this", config::LOCAL_FILE)
+        } else {
+            String::new()
+        };
+        saved += &format!("\n  {key} = {value}{note}");
+        editor.set(section, key, value)?;
+    }
+    editor.save()?;
+    println!("Saved in {}:{saved}", config::PROJECT_FILE);
+    Ok(())
+}
+
+/// The built-in names get their own spelling.
+fn tool_names(given: &[String]) -> impl Iterator<Item = String> {
+    let known = Config::default().tools;
+    given.iter().flat_map(|list| list.split([' ', '|'])).filter(|name| !name.is_empty()).map(
+        move |name| {
+            known
+                .iter()
+                .find(|known| known.eq_ignore_ascii_case(name))
+                .map_or(name, String::as_str)
+                .to_owned()
+        },
+    )
+}
+
+fn ask(current: &Loaded<Config>) -> Result<Answers, Error> {
+    if !super::has_terminal() {
+        return Err(Error::Refused(
+            "there is no terminal to ask in: give any of --rounds N, --tools A,B, --phrase TEXT and --log true|false".to_owned(),
+        ));
+    }
+    let config = &current.section;
+    let rounds = Input::new()
+        .with_prompt("Rounds of review before you can approve")
+        .default(config.rounds)
+        .interact_text()?;
+    let mut offered = Config::default().tools;
+    offered.extend(Vec::from_iter(
+        config.tools.iter().filter(|tool| !offered.contains(tool)).cloned(),
+    ));
+    let chosen = MultiSelect::new()
+        .with_prompt("Tools that the gate holds (space toggles, enter confirms)")
+        .items_checked(offered.iter().map(|tool| (tool, config.names(tool))))
+        .interact()?;
+    let phrase = Input::new()
+        .with_prompt("Phrase that approves a plan")
+        .default(config.phrase.clone())
+        .interact_text()?;
+    let log = Confirm::new()
+        .with_prompt("Log what is stopped or approved?")
+        .default(current.log)
+        .wait_for_newline(true)
+        .interact()?;
+    let tools = chosen.into_iter().map(|at| offered[at].clone()).collect();
+    Ok(Answers {
+        rounds: Some(rounds),
+        tools: Some(tools),
+        phrase: Some(phrase),
+        log: Some(log),
+        no_log: false,
+    })
+}

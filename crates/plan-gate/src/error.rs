@@ -1,0 +1,26 @@
+//! Why plan-gate could not do what was asked.
+
+use hook_core::config::EditError;
+use hook_core::files::FileError;
+use hook_core::git::GitError;
+use hook_core::git::snapshot::SnapshotError;
+use hook_core::state::StateError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    State(#[from] StateError),
+    #[error(transparent)]
+    Config(#[from] EditError),
+    #[error(transparent)]
+    Git(#[from] GitError),
+    #[error(transparent)]
+    Snapshot(#[from] SnapshotError),
+    #[error(transparent)]
+    Terminal(#[from] dialoguer::Error),
+    /// The whole message, with the way forward.
+    #[error("{0}")]
+    Refused(String),
+}

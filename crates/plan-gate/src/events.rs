@@ -1,0 +1,125 @@
+//! The helper events: a session starts, the user types, the user accepts the host's plan.
+
+use std::env;
+
+use hook_core::event::{NativePlan, Prompt, Start};
+use hook_core::gate::{Access, PlanId};
+use hook_core::{Verdict, host};
+
+use crate::Error;
+use crate::approval::Channel;
+use crate::keeper::Keeper;
+use crate::phrase::{self, Spoken};
+use crate::plan::Plan;
+use crate::sessions::Sessions;
+
+pub(crate) fn session_start(keeper: &Keeper, start: Start) -> Result<Verdict, Error> {
+    // Where these fail, messages give the binary by its path.
+    let binary = env::current_exe().ok().filter(|binary| binary.ends_with(keeper.cx.hook.as_str()));
+    let export = |folder| host::export_to_agent(&keeper.cx.project, folder).unwrap_or(false);
+    let on_path = binary.as_deref().and_then(|binary| binary.parent()).is_some_and(export);
+    let inherited = (start == Start::Cleared)
+        .then(|| keeper.read::<Sessions>().native_plan_before(keeper.session()));
+    let _ = keeper.note_session(|session| {
+        session.on_path = on_path;
+        session.native_plan = session.native_plan.take().or(inherited.flatten());
+    });
+
+    let gate = keeper.gate()?;
+    keeper.notice_closed(&gate);
+    let verdict = Verdict::pass().tell_agent(format!("plan-gate: {}", keeper.advice(&gate)));
+    if gate.access(keeper.session()) != Access::Closed {
+        return Ok(verdict);
+    }
+    let verdict = verdict.tell_agent(
+        "You can read, search and run tests meanwhile. A new task needs a plan of its own.",
+    );
+    Ok(match keeper.standing(keeper.plan()?).reviewed_plan() {
+        Some(plan) if start == Start::Cleared => verdict.tell_user(format!(
+            "plan-gate: this is a new session, so edits are locked. {} is reviewed and unchanged: type {} to go on with it.",
+            keeper.cx.project.show(&plan.id.path),
+            keeper.config.phrase
+        )),
+        _ => verdict,
+    })
+}
+
+pub(crate) fn prompt(keeper: &Keeper, prompt: &Prompt) -> Result<Verdict, Error> {
+    let phrase = &keeper.config.phrase;
+    match phrase::spoken(&prompt.text, keeper.config) {
+        _ if !prompt.from_user => Ok(Verdict::pass()),
+        Some(Spoken::Approve) => phrase_typed(keeper),
+        Some(Spoken::Skip) => open(keeper, Channel::SkipPhrase, None),
+        None if phrase.is(prompt.text.trim_matches(|c: char| !c.is_alphanumeric())) => {
+            Ok(Verdict::pass()
+                .tell_user(format!("plan-gate: to approve, send {phrase} with nothing around it.")))
+        }
+        None => Ok(Verdict::pass()),
+    }
+}
+
+fn phrase_typed(keeper: &Keeper) -> Result<Verdict, Error> {
+    let gate = keeper.gate()?;
+    let standing = keeper.standing(keeper.plan()?);
+    let plan = standing.plan.as_ref().map(|plan| &plan.id);
+    match gate.access(keeper.session()) {
+        Access::Everyone | Access::Session(_) => Ok(already_open()),
+        _ if standing.is_ready() => open(keeper, Channel::Phrase, plan),
+        Access::Lapsed if standing.review.open_blockers().next().is_none() => {
+            let verdict = open(keeper, Channel::Phrase, plan)?;
+            Ok(verdict.tell_user("The changes to the plan have not been fully reviewed."))
+        }
+        _ => {
+            let refusal =
+                format!("plan-gate: not approved yet: {}.", keeper.what_is_missing(&standing));
+            let skip = &keeper.config.skip_phrase;
+            Ok(Verdict::pass()
+                .tell_user(format!("{refusal} To go ahead anyway, type {skip}."))
+                .tell_agent(format!(
+                    "{refusal} Edits stay locked.\n{}",
+                    keeper.next_step(&standing)
+                )))
+        }
+    }
+}
+
+pub(crate) fn plan_accepted(keeper: &Keeper, native: &NativePlan) -> Result<Verdict, Error> {
+    if matches!(keeper.gate()?.access(keeper.session()), Access::Everyone | Access::Session(_)) {
+        return Ok(Verdict::pass());
+    }
+    let was_presented = keeper.this_session().native_plan.is_some_and(|file| file.presented);
+    let standing = keeper.standing(Plan::read(&keeper.file_of(native)?)?);
+    if was_presented || standing.is_ready() {
+        return open(keeper, Channel::PlanMode, standing.plan.as_ref().map(|plan| &plan.id));
+    }
+    let refusal = format!("plan-gate: edits stay locked: {}.", keeper.what_is_missing(&standing));
+    Ok(Verdict::pass()
+        .tell_agent(&refusal)
+        .tell_agent(keeper.next_step(&standing))
+        .tell_user(refusal))
+}
+
+fn open(keeper: &Keeper, channel: Channel, plan: Option<&PlanId>) -> Result<Verdict, Error> {
+    let Some(session) = keeper.session() else {
+        return Ok(Verdict::pass().tell_user(format!(
+            "plan-gate: not approved, because the host named no session. Run `{} approve` in your terminal.",
+            keeper.program()
+        )));
+    };
+    let Some(warnings) = keeper.approve_session(session, channel, plan)? else {
+        return Ok(already_open());
+    };
+    let verdict = Verdict::pass()
+        .tell_agent(format!("plan-gate: {}", keeper.advice(&keeper.gate()?)))
+        .tell_user(match channel {
+            Channel::SkipPhrase => {
+                "plan-gate: planning is skipped, and edits are open for this session."
+            }
+            _ => "plan-gate: the plan is approved, and edits are open for this session.",
+        });
+    Ok(warnings.iter().fold(verdict, Verdict::tell_user))
+}
+
+fn already_open() -> Verdict {
+    Verdict::pass().tell_user("plan-gate: edits are open.")
+}

@@ -1,0 +1,93 @@
+//! What every part of the policy works with: the config, the call, the gate and the stored state.
+
+use hook_core::gate::{self, Access, Gate, Step};
+use hook_core::log::Outcome;
+use hook_core::state::{Lock, StateError, Stored};
+use hook_core::{Context, files};
+
+use crate::sessions::Sessions;
+use crate::{Config, Error};
+
+pub(crate) struct Keeper<'a> {
+    pub config: &'a Config,
+    pub cx: &'a Context<'a>,
+    session: Option<String>,
+}
+
+/// One of plan-gate's files in the state folder. Each is safe to forget: without it the gate asks
+/// for more, never for less.
+pub(crate) trait Kept: Stored + Default {
+    const FILE: &str;
+}
+
+impl<'a> Keeper<'a> {
+    pub(crate) fn in_hook(config: &'a Config, cx: &'a Context<'a>) -> Self {
+        Self { config, cx, session: cx.session.id.clone().filter(|id| !id.is_empty()) }
+    }
+
+    /// A command in the user's own terminal is about the latest session.
+    pub(crate) fn in_command(config: &'a Config, cx: &'a Context<'a>) -> Self {
+        let keeper = Self::in_hook(config, cx);
+        let latest = || keeper.read::<Sessions>().latest();
+        Self { session: keeper.session.clone().or_else(latest), ..keeper }
+    }
+
+    pub(crate) fn session(&self) -> Option<&str> {
+        self.session.as_deref()
+    }
+
+    /// The gate as it stands for this session. An approval whose plan has changed lapses here, and
+    /// for good: changing the plan back or deleting it does not bring it back.
+    pub(crate) fn gate(&self) -> Result<Gate, Error> {
+        let gate = Gate::read(&self.cx.project)?;
+        let (Some(session), Access::Session(Some(plan))) =
+            (self.session(), gate.access(self.session()))
+        else {
+            return Ok(gate);
+        };
+        if !crate::plan::has_changed(plan) {
+            return Ok(gate);
+        }
+        let (_lock, step) = (self.lock(), Step::PlanChanged { session });
+        if Gate::read(&self.cx.project)? != gate {
+            return Ok(Gate::read(&self.cx.project)?);
+        }
+        // If it cannot be written down, the next call finds the change again.
+        let _ = self.take(step);
+        Ok(gate.after(step))
+    }
+
+    /// Guards every change to the gate and the records. With no state folder there is no lock to
+    /// be had, and the gate must still work.
+    pub(crate) fn lock(&self) -> Option<Lock> {
+        self.cx.project.state().and_then(|state| state.lock("plan-gate/gate")).ok()
+    }
+
+    /// Call it under [`Keeper::lock`].
+    pub(crate) fn take(&self, step: Step) -> Result<(), Error> {
+        let old = Gate::read(&self.cx.project).unwrap_or_default();
+        let new = old.clone().after(step);
+        if new != old {
+            files::write(&self.cx.project.root().join(gate::FILE), new.to_string())?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn try_read<T: Kept>(&self) -> Result<T, StateError> {
+        Ok(self.cx.project.state()?.read(T::FILE)?.unwrap_or_default())
+    }
+
+    pub(crate) fn read<T: Kept>(&self) -> T {
+        self.try_read().unwrap_or_default()
+    }
+
+    pub(crate) fn update<T: Kept, R>(&self, change: impl FnOnce(&mut T) -> R) -> Result<R, Error> {
+        Ok(self.cx.project.state()?.update(T::FILE, change)?)
+    }
+
+    /// Logs something that has been done, and so can only warn if that fails.
+    pub(crate) fn log(&self, outcome: Outcome, rule: &str, reason: &str) -> Option<String> {
+        let error = self.cx.record(outcome, rule, reason, None).err()?;
+        Some(format!("plan-gate: this was not logged: {error}"))
+    }
+}

@@ -1,0 +1,92 @@
+//! The stored reviews, and which of them belongs to a plan.
+
+use std::path::PathBuf;
+
+use hook_core::gate::{PlanId, Review};
+use hook_core::state::Stored;
+use hook_core::text;
+use serde::{Deserialize, Serialize};
+
+use crate::keeper::Kept;
+use crate::plan::Plan;
+
+/// One for each plan file: worktrees and the host's plan mode have their own.
+const MAX_REVIEWS: usize = 8;
+const MAX_LINES: usize = 100;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Reviews {
+    /// Goes up at each fresh start, so that a round that was under way then does not count.
+    pub era: u64,
+    /// Why the last attempt was rolled back.
+    pub lesson: Option<String>,
+    files: Vec<Filed>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Filed {
+    path: PathBuf,
+    /// Of the last round, as are the digests of the plan's first lines.
+    session: Option<String>,
+    lines: Vec<String>,
+    approved: bool,
+    review: Review,
+}
+
+impl Stored for Reviews {
+    const VERSION: u32 = 1;
+}
+
+impl Kept for Reviews {
+    const FILE: &str = "plan-gate/reviews.json";
+}
+
+impl Reviews {
+    /// The review that last saw this very text, or else that of an earlier draft of it.
+    pub(crate) fn of(&self, plan: &Plan, session: Option<&str>) -> Review {
+        let saw_it = |filed: &&Filed| filed.review.last_saw(&plan.id.hash);
+        let own = self.files.iter().find(|filed| filed.path == plan.id.path);
+        let found = own.filter(|filed| saw_it(filed) || filed.is_draft_of(plan, session));
+        let found = found.or_else(|| self.files.iter().rfind(saw_it));
+        found.map(|filed| filed.review.clone()).unwrap_or_default()
+    }
+
+    pub(crate) fn keep(&mut self, plan: &Plan, session: Option<&str>, review: Review) {
+        let (path, session) = (plan.id.path.clone(), session.map(str::to_owned));
+        self.files.retain(|filed| filed.path != path);
+        self.files.push(Filed { path, session, lines: lines(plan), approved: false, review });
+        self.files.drain(..self.files.len().saturating_sub(MAX_REVIEWS));
+    }
+
+    pub(crate) fn approve(&mut self, plan: Option<&PlanId>) {
+        self.lesson = None;
+        for filed in &mut self.files {
+            filed.approved |= plan.is_some_and(|plan| filed.path == plan.path);
+        }
+    }
+
+    pub(crate) fn start_afresh(&mut self) {
+        self.era += 1;
+        self.files.clear();
+    }
+}
+
+impl Filed {
+    /// Once a plan is approved, or its session is over, new text is a different plan. But a new
+    /// session and a small edit do not make a blocker go away.
+    fn is_draft_of(&self, plan: &Plan, session: Option<&str>) -> bool {
+        let is_over = self.session.as_deref().zip(session).is_some_and(|(then, now)| then != now);
+        let is_much_the_same = || {
+            let shared = lines(plan).into_iter().filter(|line| self.lines.contains(line));
+            shared.count() * 2 > self.lines.len()
+        };
+        let is_blocked = self.review.open_blockers().next().is_some();
+        !self.approved && (!is_over || (is_blocked && is_much_the_same()))
+    }
+}
+
+fn lines(plan: &Plan) -> Vec<String> {
+    let body =
+        plan.text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    body.take(MAX_LINES).map(text::short_digest).collect()
+}

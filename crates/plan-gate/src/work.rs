@@ -1,0 +1,180 @@
+//! The work done under one approval, and the record of each tree from before it.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use hook_core::gate::{self, Access, Gate, PlanId};
+use hook_core::git::snapshot::Snapshot;
+use hook_core::git::{self, Git};
+use hook_core::paths;
+use hook_core::state::{self, Stored};
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::keeper::{Keeper, Kept};
+
+/// The most that a hook waits for a record.
+pub(crate) const BUDGET: Duration = Duration::from_secs(45);
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Work {
+    /// The gate has not been closed on it, so a further approval may belong to it.
+    going: bool,
+    session: Option<String>,
+    /// The hash of the plan that was last approved.
+    plan: Option<String>,
+    /// When the bare word in the gate file was written, once that approval has been seen.
+    stamp: Option<SystemTime>,
+    pub trees: Vec<Tree>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Tree {
+    pub root: PathBuf,
+    /// The ref of its record, or why there is none.
+    pub record: Result<String, String>,
+    /// The ref of the attempt that a rollback has set aside.
+    pub attempt: Option<String>,
+    /// A rollback or its undoing has begun, and not ended.
+    pub restoring: bool,
+}
+
+impl Stored for Work {
+    const VERSION: u32 = 1;
+}
+
+impl Kept for Work {
+    const FILE: &str = "plan-gate/work.json";
+}
+
+impl Work {
+    pub(crate) fn is_stamped(&self, keeper: &Keeper) -> bool {
+        self.going && self.stamp.is_some() && self.stamp == keeper.gate_time()
+    }
+
+    pub(crate) fn has_recorded(&self, keeper: &Keeper, files: &[PathBuf]) -> bool {
+        keeper.trees(files).iter().all(|root| self.tree(root).is_some())
+    }
+
+    pub(crate) fn tree(&self, root: &Path) -> Option<&Tree> {
+        self.trees.iter().find(|tree| tree.root == root)
+    }
+}
+
+impl Keeper<'_> {
+    /// Starts on new work, unless this approval only renews the last one, and records its trees.
+    /// Call it under the lock. It returns warnings for the user.
+    pub(crate) fn begin_work(
+        &self,
+        gate: &Gate,
+        plan: Option<&PlanId>,
+        files: &[PathBuf],
+    ) -> Vec<String> {
+        let (session, plan) =
+            (self.session().map(str::to_owned), plan.map(|plan| plan.hash.clone()));
+        let superseded = self.update(|work: &mut Work| {
+            let renews = work.is_stamped(self)
+                || gate.access(self.session()) == Access::Lapsed
+                || (!gate.is_idle() && work.session == session)
+                || (!gate.is_idle() && plan.is_some() && work.plan == plan);
+            let old =
+                std::mem::replace(work, Work { going: true, session, plan, ..Work::default() });
+            if old.going && renews {
+                work.trees = old.trees;
+                return Vec::new();
+            }
+            old.trees
+        });
+        // An attempt that was set aside keeps its ref, and its record, for good.
+        for tree in superseded.into_iter().flatten().filter(|tree| tree.attempt.is_none()) {
+            if let (Some(git), Ok(record)) = (Git::holding(&tree.root, BUDGET), &tree.record) {
+                let _ = git.run(["update-ref", "-d", record]);
+            }
+        }
+        self.record_trees(files)
+    }
+
+    /// Records the trees that have no record yet. Each is tried once, so that a failure costs one
+    /// warning and not every call. Call it under the lock.
+    pub(crate) fn record_trees(&self, files: &[PathBuf]) -> Vec<String> {
+        let record = |root: PathBuf| {
+            // This shows that the result can be kept, before git is put to work.
+            if self.update(|work: &mut Work| work.tree(&root).is_some())? {
+                return Ok(());
+            }
+            let record = self.record(&root).map_err(|error| error.to_string());
+            let tree = Tree { root, record, attempt: None, restoring: false };
+            self.keep_tree(&tree)?;
+            tree.record.map(drop).map_err(Error::Refused)
+        };
+        let failures = self.trees(files).into_iter().filter_map(|root| record(root).err());
+        failures.map(|error| format!("plan-gate: rollback will not be possible, because there is no record of the work tree: {error}")).collect()
+    }
+
+    pub(crate) fn keep_tree(&self, tree: &Tree) -> Result<(), Error> {
+        self.update(|work: &mut Work| {
+            work.trees.retain(|old| old.root != tree.root);
+            work.trees.push(tree.clone());
+        })
+    }
+
+    /// Notes that the bare word, as it now stands in the gate file, has been seen.
+    pub(crate) fn stamp_work(&self) -> bool {
+        self.update(|work: &mut Work| work.stamp = self.gate_time()).is_ok()
+    }
+
+    /// Once the gate has been closed, by whatever means, the next approval begins new work.
+    pub(crate) fn notice_closed(&self, gate: &Gate) {
+        if gate.is_idle() && self.read::<Work>().going {
+            let _lock = self.lock();
+            let is_idle = Gate::read(&self.cx.project).is_ok_and(|gate| gate.is_idle());
+            let _ = self.update(|work: &mut Work| work.going &= !is_idle);
+        }
+    }
+
+    /// The repository as it is now, without the gate and the state.
+    pub(crate) fn snapshot(&self, git: &Git) -> Result<Snapshot, Error> {
+        let own = [self.cx.project.root().join(gate::FILE)].into_iter().chain(state::root());
+        Ok(Snapshot::take(git, &Vec::from_iter(own.map(|path| paths::resolve(&path))))?)
+    }
+
+    fn record(&self, root: &Path) -> Result<String, Error> {
+        let git = repository(root, BUDGET)?;
+        save(&git, &self.snapshot(&git)?, "approved", "The work tree when the plan was approved")
+    }
+
+    /// The work trees that a call may change: the one that it runs in, and those of its files.
+    pub(crate) fn trees(&self, files: &[PathBuf]) -> Vec<PathBuf> {
+        let (project, cwd) = (&self.cx.project, &self.cx.cwd);
+        let cwd = if cwd == project.root() { cwd.clone() } else { paths::resolve(cwd) };
+        let inside = files.iter().filter(|file| file.starts_with(project.root()));
+        let tops = [&cwd].into_iter().chain(inside).filter_map(|path| git::work_tree(path));
+        // A repository of dotfiles in the home folder is not the project's.
+        let mut tops: Vec<_> =
+            tops.filter(|top| *top == project.root() || Some(*top) != project.home()).collect();
+        tops.dedup();
+        tops.into_iter().map(Path::to_owned).collect()
+    }
+
+    fn gate_time(&self) -> Option<SystemTime> {
+        self.cx.project.root().join(gate::FILE).metadata().and_then(|file| file.modified()).ok()
+    }
+}
+
+pub(crate) fn repository(root: &Path, budget: Duration) -> Result<Git, Error> {
+    let gone = || Error::Refused(format!("{} is no longer a git repository", root.display()));
+    Git::holding(root, budget).filter(|git| git.root() == root).ok_or_else(gone)
+}
+
+/// Saves a snapshot under a new ref, and returns that.
+pub(crate) fn save(
+    git: &Git,
+    snapshot: &Snapshot,
+    kind: &str,
+    message: &str,
+) -> Result<String, Error> {
+    let time = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S-%6f");
+    let name = format!("refs/gatehouse/{kind}/{time}");
+    snapshot.save(git, &name, message)?;
+    Ok(name)
+}
