@@ -3,6 +3,7 @@
 mod bash_guard;
 mod fmt_on_save;
 mod payloads;
+mod plan_gate;
 mod protection;
 mod setup;
 mod stop_gate;

@@ -2,3 +2,4 @@
 
 mod basics;
 mod places;
+mod plan;

@@ -1,0 +1,46 @@
+//! `plan-gate setup`.
+
+use super::*;
+
+#[test]
+fn flags_are_saved_beside_the_users_comments_and_take_effect() {
+    let project = planned();
+    project.config("# mine\n[plan-gate]\nrounds = 3 # why\n");
+    project
+        .run(&[
+            "setup",
+            "--rounds",
+            "1",
+            "--tools",
+            "write,Edit",
+            "--phrase",
+            "Go \"on\"",
+            "--no-log",
+        ])
+        .success();
+    assert_holds(
+        &project.read(".claude/gatehouse.toml"),
+        &["# mine", "rounds = 1 # why", r#"["Write", "Edit"]"#],
+    );
+
+    project.judge(HOOK, "rm a.txt").assert_silent();
+    project.own_round(CLEAN).success();
+    project.type_in("PLAN APPROVED");
+    project.edit("s1").assert(Deny, "Go \"on\"");
+    project.type_in("go \"on\"");
+    project.edit("s1").assert_silent();
+    assert!(project.approvals().is_empty());
+    project.run(&["setup", "--log", "true"]).success().stdout(contains("log = true"));
+}
+
+#[test]
+fn bad_answers_save_nothing() {
+    let project = planned();
+    project.run(&["setup"]).failure().stderr(contains("--rounds"));
+    for args in
+        [["--rounds", "two"], ["--phrase", " "], ["--phrase", "skip plan"], ["--log", "maybe"]]
+    {
+        project.run(&[&["setup"], &args[..]].concat()).failure();
+    }
+    assert!(!project.path(".claude/gatehouse.toml").exists());
+}
