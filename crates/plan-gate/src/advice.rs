@@ -152,14 +152,10 @@ impl Keeper<'_> {
             (true, _) => "call ExitPlanMode".to_owned(),
             (false, true) => format!("call ExitPlanMode or, outside plan mode, {phrase}"),
             // With no record of a session's start, the prompt may not reach this hook either.
-            _ if !self.knows_sessions() => {
+            _ if self.sessions().latest().is_none() => {
                 format!("{phrase}, or to run `plan-gate approve` in their own terminal")
             }
             _ => phrase,
         }
-    }
-
-    fn knows_sessions(&self) -> bool {
-        self.read::<crate::sessions::Sessions>().latest().is_some()
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use hook_core::gate::{Access, Gate, Missing, PlanId, Review, Step};
 use hook_core::log::Outcome;
+use hook_core::state::StateError;
 
 use crate::Error;
 use crate::keeper::Keeper;
@@ -89,16 +90,20 @@ impl Keeper<'_> {
     pub(crate) fn before_change(&self, gate: &Gate, files: &[PathBuf]) -> Vec<String> {
         let is_unseen =
             |work: &Work| gate.access(None) == Access::Everyone && !work.is_stamped(self);
-        let work = self.read::<Work>();
-        if !is_unseen(&work) && work.has_recorded(self, files) {
-            return Vec::new();
-        }
+        let mut warnings = match self.try_read::<Work>() {
+            Ok(work) if !is_unseen(&work) && work.has_recorded(self, files) => return Vec::new(),
+            Err(fault @ StateError::Damaged { .. }) => {
+                vec![format!("plan-gate: rollback can now only go back to this moment: {fault}")]
+            }
+            _ => Vec::new(),
+        };
         let _lock = self.lock();
         if !is_unseen(&self.read()) {
-            return self.record_trees(files);
+            warnings.extend(self.record_trees(files));
+            return warnings;
         }
         let plan = self.plan().ok().flatten().map(|plan| plan.id);
-        let mut warnings = self.begin_work(gate, plan.as_ref(), files);
+        warnings.extend(self.begin_work(gate, plan.as_ref(), files));
         if self.stamp_work() {
             warnings.extend(self.note_approval(Channel::GateFile, plan.as_ref()));
         }

@@ -3,7 +3,7 @@
 use hook_core::config::EditError;
 use hook_core::files::FileError;
 use hook_core::git::GitError;
-use hook_core::git::snapshot::SnapshotError;
+use hook_core::git::record::RecordError;
 use hook_core::state::StateError;
 
 #[derive(Debug, thiserror::Error)]
@@ -17,7 +17,7 @@ pub enum Error {
     #[error(transparent)]
     Git(#[from] GitError),
     #[error(transparent)]
-    Snapshot(#[from] SnapshotError),
+    Record(#[from] RecordError),
     #[error(transparent)]
     Terminal(#[from] dialoguer::Error),
     /// The whole message, with the way forward.

@@ -11,15 +11,14 @@ use crate::approval::Channel;
 use crate::keeper::Keeper;
 use crate::phrase::{self, Spoken};
 use crate::plan::Plan;
-use crate::sessions::Sessions;
 
 pub(crate) fn session_start(keeper: &Keeper, start: Start) -> Result<Verdict, Error> {
     // Where these fail, messages give the binary by its path.
     let binary = env::current_exe().ok().filter(|binary| binary.ends_with(keeper.cx.hook.as_str()));
     let export = |folder| host::export_to_agent(&keeper.cx.project, folder).unwrap_or(false);
     let on_path = binary.as_deref().and_then(|binary| binary.parent()).is_some_and(export);
-    let inherited = (start == Start::Cleared)
-        .then(|| keeper.read::<Sessions>().native_plan_before(keeper.session()));
+    let inherited =
+        (start == Start::Cleared).then(|| keeper.sessions().native_plan_before(keeper.session()));
     let _ = keeper.note_session(|session| {
         session.on_path = on_path;
         session.native_plan = session.native_plan.take().or(inherited.flatten());
@@ -34,7 +33,7 @@ pub(crate) fn session_start(keeper: &Keeper, start: Start) -> Result<Verdict, Er
     let verdict = verdict.tell_agent(
         "You can read, search and run tests meanwhile. A new task needs a plan of its own.",
     );
-    Ok(match keeper.standing(keeper.plan()?).reviewed_plan() {
+    Ok(match keeper.standing(keeper.plan().unwrap_or_default()).reviewed_plan() {
         Some(plan) if start == Start::Cleared => verdict.tell_user(format!(
             "plan-gate: this is a new session, so edits are locked. {} is reviewed and unchanged: type {} to go on with it.",
             keeper.cx.project.show(&plan.id.path),

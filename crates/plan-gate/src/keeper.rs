@@ -1,5 +1,7 @@
 //! What every part of the policy works with: the config, the call, the gate and the stored state.
 
+use std::cell::RefCell;
+
 use hook_core::gate::{self, Access, Gate, Step};
 use hook_core::log::Outcome;
 use hook_core::state::{Lock, StateError, Stored};
@@ -12,6 +14,8 @@ pub(crate) struct Keeper<'a> {
     pub config: &'a Config,
     pub cx: &'a Context<'a>,
     session: Option<String>,
+    /// Read at most once, because one message asks several things of it.
+    pub sessions: RefCell<Option<Sessions>>,
 }
 
 /// One of plan-gate's files in the state folder. Each is safe to forget: without it the gate asks
@@ -22,14 +26,16 @@ pub(crate) trait Kept: Stored + Default {
 
 impl<'a> Keeper<'a> {
     pub(crate) fn in_hook(config: &'a Config, cx: &'a Context<'a>) -> Self {
-        Self { config, cx, session: cx.session.id.clone().filter(|id| !id.is_empty()) }
+        let session = cx.session.id.clone().filter(|id| !id.is_empty());
+        Self { config, cx, session, sessions: RefCell::default() }
     }
 
     /// A command in the user's own terminal is about the latest session.
     pub(crate) fn in_command(config: &'a Config, cx: &'a Context<'a>) -> Self {
         let keeper = Self::in_hook(config, cx);
-        let latest = || keeper.read::<Sessions>().latest();
-        Self { session: keeper.session.clone().or_else(latest), ..keeper }
+        let latest = || keeper.sessions().latest();
+        let session = keeper.session.clone().or_else(latest);
+        Self { session, ..keeper }
     }
 
     pub(crate) fn session(&self) -> Option<&str> {

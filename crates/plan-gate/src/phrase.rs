@@ -40,7 +40,7 @@ pub(crate) fn forgery(started: &[Invocation], cwd: &Path, config: &Config) -> Op
         if agent.resumes {
             return Some("a nested agent that would carry on an existing session");
         }
-        let is_computed = agent.prompts.iter().any(|prompt| prompt.contains("$("));
+        let is_computed = agent.prompts.iter().any(|prompt| prompt.contains('$'));
         let is_forged = agent.prompts.iter().any(counts)
             || (is_computed && sources(&agent.prompts, started, cwd).iter().any(counts));
         is_forged.then_some("a nested agent whose prompt would count as the user's approval")

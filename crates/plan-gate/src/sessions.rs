@@ -1,5 +1,6 @@
 //! What hooks know about recent sessions, and plan-gate's commands are not told.
 
+use std::cell::RefMut;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -58,13 +59,18 @@ impl NativeFile {
 }
 
 impl Keeper<'_> {
+    pub(crate) fn sessions(&self) -> RefMut<'_, Sessions> {
+        RefMut::map(self.sessions.borrow_mut(), |kept| kept.get_or_insert_with(|| self.read()))
+    }
+
     pub(crate) fn this_session(&self) -> Session {
-        let mut all = self.read::<Sessions>().0.into_iter();
-        all.find(|session| session.id.as_deref() == self.session()).unwrap_or_default()
+        let is_this = |session: &&Session| session.id.as_deref() == self.session();
+        self.sessions().0.iter().find(is_this).cloned().unwrap_or_default()
     }
 
     /// Also makes this session the latest.
     pub(crate) fn note_session(&self, change: impl FnOnce(&mut Session)) -> Result<(), Error> {
+        self.sessions.take();
         self.update(|Sessions(all): &mut Sessions| {
             let known = all.iter().position(|session| session.id.as_deref() == self.session());
             let mut session = known.map(|at| all.remove(at)).unwrap_or_default();

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use hook_core::gate::{self, Access, Gate, PlanId};
-use hook_core::git::snapshot::Snapshot;
+use hook_core::git::record::Record;
 use hook_core::git::{self, Git};
 use hook_core::paths;
 use hook_core::state::{self, Stored};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -15,6 +16,8 @@ use crate::keeper::{Keeper, Kept};
 
 /// The most that a hook waits for a record.
 pub(crate) const BUDGET: Duration = Duration::from_secs(45);
+const NO_RECORD: &str =
+    "plan-gate: rollback will not be possible, because there is no record of the work tree";
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Work {
@@ -31,6 +34,11 @@ pub(crate) struct Work {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Tree {
     pub root: PathBuf,
+    /// The session that it was recorded for.
+    pub session: Option<String>,
+    /// It belongs to the latest approval, and not to an earlier one that still stands.
+    pub current: bool,
+    pub recorded: Timestamp,
     /// The ref of its record, or why there is none.
     pub record: Result<String, String>,
     /// The ref of the attempt that a rollback has set aside.
@@ -53,7 +61,12 @@ impl Work {
     }
 
     pub(crate) fn has_recorded(&self, keeper: &Keeper, files: &[PathBuf]) -> bool {
-        keeper.trees(files).iter().all(|root| self.tree(root).is_some())
+        keeper.trees(files).iter().all(|root| self.covers(keeper, root))
+    }
+
+    fn covers(&self, keeper: &Keeper, root: &Path) -> bool {
+        self.tree(root)
+            .is_some_and(|tree| tree.current || tree.session.as_deref() == keeper.session())
     }
 
     pub(crate) fn tree(&self, root: &Path) -> Option<&Tree> {
@@ -73,17 +86,23 @@ impl Keeper<'_> {
         let (session, plan) =
             (self.session().map(str::to_owned), plan.map(|plan| plan.hash.clone()));
         let superseded = self.update(|work: &mut Work| {
-            let renews = work.is_stamped(self)
-                || gate.access(self.session()) == Access::Lapsed
-                || (!gate.is_idle() && work.session == session)
-                || (!gate.is_idle() && plan.is_some() && work.plan == plan);
-            let old =
-                std::mem::replace(work, Work { going: true, session, plan, ..Work::default() });
-            if old.going && renews {
-                work.trees = old.trees;
-                return Vec::new();
-            }
-            old.trees
+            let is_same = work.session == session || (plan.is_some() && work.plan == plan);
+            let renews = work.going
+                && (work.is_stamped(self)
+                    || gate.access(self.session()) == Access::Lapsed
+                    || (is_same && !gate.is_idle()));
+            let (mut trees, own) = (std::mem::take(&mut work.trees), self.trees(files));
+            trees.iter_mut().for_each(|tree| tree.current &= renews);
+            // Another session may still be at work in another tree.
+            let stays = |tree: &Tree| {
+                let access = gate.access(tree.session.as_deref());
+                let is_at_work = matches!(access, Access::Session(_) | Access::Lapsed);
+                let is_taken_over = own.contains(&tree.root) && tree.session != session;
+                tree.current || (is_at_work && !is_taken_over && tree.root.exists())
+            };
+            let (trees, superseded): (_, Vec<_>) = trees.into_iter().partition(stays);
+            *work = Work { going: true, session: session.clone(), plan, stamp: None, trees };
+            superseded
         });
         // An attempt that was set aside keeps its ref, and its record, for good.
         for tree in superseded.into_iter().flatten().filter(|tree| tree.attempt.is_none()) {
@@ -99,16 +118,25 @@ impl Keeper<'_> {
     pub(crate) fn record_trees(&self, files: &[PathBuf]) -> Vec<String> {
         let record = |root: PathBuf| {
             // This shows that the result can be kept, before git is put to work.
-            if self.update(|work: &mut Work| work.tree(&root).is_some())? {
+            if self.update(|work: &mut Work| work.covers(self, &root))? {
                 return Ok(());
             }
-            let record = self.record(&root).map_err(|error| error.to_string());
-            let tree = Tree { root, record, attempt: None, restoring: false };
+            let record = self.record_approved(&root).map_err(|error| error.to_string());
+            let (session, recorded) = (self.session().map(str::to_owned), Timestamp::now());
+            let tree = Tree {
+                root,
+                session,
+                current: true,
+                recorded,
+                record,
+                attempt: None,
+                restoring: false,
+            };
             self.keep_tree(&tree)?;
             tree.record.map(drop).map_err(Error::Refused)
         };
         let failures = self.trees(files).into_iter().filter_map(|root| record(root).err());
-        failures.map(|error| format!("plan-gate: rollback will not be possible, because there is no record of the work tree: {error}")).collect()
+        failures.map(|error| format!("{NO_RECORD}: {error}")).collect()
     }
 
     pub(crate) fn keep_tree(&self, tree: &Tree) -> Result<(), Error> {
@@ -133,14 +161,14 @@ impl Keeper<'_> {
     }
 
     /// The repository as it is now, without the gate and the state.
-    pub(crate) fn snapshot(&self, git: &Git) -> Result<Snapshot, Error> {
+    pub(crate) fn take_record(&self, git: &Git) -> Result<Record, Error> {
         let own = [self.cx.project.root().join(gate::FILE)].into_iter().chain(state::root());
-        Ok(Snapshot::take(git, &Vec::from_iter(own.map(|path| paths::resolve(&path))))?)
+        Ok(Record::take(git, &Vec::from_iter(own.map(|path| paths::resolve(&path))))?)
     }
 
-    fn record(&self, root: &Path) -> Result<String, Error> {
+    fn record_approved(&self, root: &Path) -> Result<String, Error> {
         let git = repository(root, BUDGET)?;
-        save(&git, &self.snapshot(&git)?, "approved", "The work tree when the plan was approved")
+        save(&git, &self.take_record(&git)?, "approved", "The work tree when the plan was approved")
     }
 
     /// The work trees that a call may change: the one that it runs in, and those of its files.
@@ -166,15 +194,10 @@ pub(crate) fn repository(root: &Path, budget: Duration) -> Result<Git, Error> {
     Git::holding(root, budget).filter(|git| git.root() == root).ok_or_else(gone)
 }
 
-/// Saves a snapshot under a new ref, and returns that.
-pub(crate) fn save(
-    git: &Git,
-    snapshot: &Snapshot,
-    kind: &str,
-    message: &str,
-) -> Result<String, Error> {
-    let time = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S-%6f");
+/// Saves a record under a new ref, and returns that.
+pub(crate) fn save(git: &Git, record: &Record, kind: &str, message: &str) -> Result<String, Error> {
+    let time = Timestamp::now().strftime("%Y%m%d-%H%M%S-%6f");
     let name = format!("refs/gatehouse/{kind}/{time}");
-    snapshot.save(git, &name, message)?;
+    record.save(git, &name, message)?;
     Ok(name)
 }

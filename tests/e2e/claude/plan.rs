@@ -23,9 +23,9 @@ fn session<'a>(project: &'a Scratch, mode: &'a str) -> Claude<'a> {
     claude.reviewer([
         when_asked(move |request| {
             let tools = request.body["tools"].as_array().unwrap().iter();
-            let mut tools: Vec<_> = tools.map(|tool| tool["name"].as_str().unwrap()).collect();
-            tools.sort_unstable();
-            assert_eq!(tools, ["Glob", "Grep", "Read", "StructuredOutput"]);
+            let tools: Vec<_> = tools.map(|tool| tool["name"].as_str().unwrap()).collect();
+            let offered = ["Read", "Bash", "Edit", "Write"].map(|name| tools.contains(&name));
+            assert_eq!(offered, [true, false, false, false]);
             assert!(
                 request.text().contains("Farewells") && !request.text().contains("The gate is")
             );

@@ -118,6 +118,7 @@ fn what_was_ignored_then_or_is_now_stays() {
 fn filters_line_endings_and_index_flags_hide_nothing() {
     let attributes = (".gitattributes", "* text=auto\n*.up filter=upper\n");
     let project = Scratch::repository(&[attributes, ("assumed", "a\n"), ("skipped", "a\n")]);
+    project.write(".git/info/exclude", ".claude\n");
     project.git(&["config", "core.autocrlf", "true"]);
     project.git(&["config", "filter.upper.clean", "tr a-z A-Z"]);
     project.git(&["config", "filter.upper.smudge", "rev"]);
@@ -184,6 +185,19 @@ fn an_approval_in_a_worktree_takes_back_that_worktree() {
         [tree.join("a.txt"), project.path("a.txt")].map(|file| project.write(file, "changed\n"));
     project.run(&["rollback"]).success();
     assert_eq!(files.map(|file| project.read(file)), ["a\n", "changed\n"]);
+}
+
+#[test]
+fn sessions_in_different_trees_keep_their_records() {
+    let project = planned();
+    project.git(&["worktree", "add", "-q", ".claude/worktrees/w"]);
+    let tree = project.path(".claude/worktrees/w");
+    project.type_in("SKIP PLAN");
+    project.write("a.txt", "changed\n");
+    project.in_session("s2", at(&tree, payload::prompt("SKIP PLAN")));
+    project.edit("s1").assert_silent();
+    project.run(&["rollback"]).success().stdout(contains("worktrees/w has a record of its own"));
+    assert_eq!(project.read("a.txt"), "a\n");
 }
 
 #[test]

@@ -85,9 +85,9 @@ pub fn nested(invocation: &Invocation) -> Option<Nested> {
         })
     };
     let resumes = match host_of(&invocation.program)? {
-        Host::Claude => has_option(&["continue", "resume", "from-pr", "session-id"], &['c', 'r']),
+        Host::Claude => has_option(&["continue", "resume", "from-pr"], &['c', 'r']),
         Host::Codex => args.iter().any(|arg| arg == "resume"),
-        Host::Gemini => has_option(&["resume", "session-file", "session-id"], &['r']),
+        Host::Gemini => has_option(&["resume", "session-file"], &['r']),
     };
     let values = args.iter().filter_map(|arg| Some(arg.strip_prefix('-')?.split_once('=')?.1));
     // Gemini CLI joins loose words into one prompt.

@@ -6,9 +6,10 @@ use std::time::Duration;
 use dialoguer::Confirm;
 use hook_core::gate::Step;
 use hook_core::git::Git;
-use hook_core::git::snapshot::{Difference, Restoration, Snapshot};
+use hook_core::git::record::{Difference, Record, Restoration};
 use hook_core::log::Outcome;
 use hook_core::text;
+use jiff::tz::TimeZone;
 
 use crate::Error;
 use crate::keeper::Keeper;
@@ -33,8 +34,10 @@ pub struct Options {
 
 pub(super) fn run(keeper: &Keeper, options: &Options) -> Result<(), Error> {
     let unchanged = |error| Error::Refused(format!("{error}. Nothing was changed."));
+    // A second rollback would save a half-restored tree as the attempt.
+    let _alone = keeper.cx.project.state()?.lock("plan-gate/rollback")?;
     let job = Job::find(keeper, options.undo).map_err(unchanged)?;
-    let mut now = keeper.snapshot(&job.git).map_err(unchanged)?;
+    let mut now = keeper.take_record(&job.git).map_err(unchanged)?;
     list(&job, &job.plan(&now).map_err(unchanged)?);
     if !options.yes && super::has_terminal() {
         if !Confirm::new()
@@ -46,7 +49,7 @@ pub(super) fn run(keeper: &Keeper, options: &Options) -> Result<(), Error> {
             return Err(Error::Refused("nothing was changed".to_owned()));
         }
         // What was edited while the question stood must be saved too.
-        now = keeper.snapshot(&job.git).map_err(unchanged)?;
+        now = keeper.take_record(&job.git).map_err(unchanged)?;
     }
     let restoration = job.plan(&now).map_err(unchanged)?;
     let (kind, what) =
@@ -80,9 +83,9 @@ pub(super) fn run(keeper: &Keeper, options: &Options) -> Result<(), Error> {
 struct Job {
     tree: Tree,
     git: Git,
-    goal: Snapshot,
+    goal: Record,
     /// The other one of the record and the attempt, once there are both.
-    other: Option<Snapshot>,
+    other: Option<Record>,
 }
 
 impl Job {
@@ -93,8 +96,8 @@ impl Job {
         };
         let work = keeper.try_read::<Work>()?;
         // The user's terminal is seldom in the worktree that the agent entered.
-        let only = (work.trees.len() == 1).then(|| work.trees.first()).flatten();
-        let tree = work.tree(&here).or(only).cloned();
+        let latest = work.trees.iter().find(|tree| tree.current);
+        let tree = work.tree(&here).or(latest).cloned();
         let tree = tree.ok_or_else(|| {
             refuse("there is nothing to roll back: no approval has recorded this work tree")
         })?;
@@ -113,18 +116,20 @@ impl Job {
             (attempt, false) => (record, attempt.as_ref()),
         };
         let git = work::repository(&tree.root, BUDGET)?;
-        let other = other.map(|name| Snapshot::load(&git, name)).transpose()?;
-        Ok(Self { goal: Snapshot::load(&git, goal)?, other, git, tree })
+        let other = other.map(|name| Record::load(&git, name)).transpose()?;
+        Ok(Self { goal: Record::load(&git, goal)?, other, git, tree })
     }
 
-    fn plan<'a>(&'a self, now: &'a Snapshot) -> Result<Restoration<'a>, Error> {
+    fn plan<'a>(&'a self, now: &'a Record) -> Result<Restoration<'a>, Error> {
         Ok(Restoration::plan(&self.git, now, &self.goal, self.other.as_ref())?)
     }
 }
 
 fn list(job: &Job, restoration: &Restoration) {
     let root = text::line(&job.tree.root.to_string_lossy(), 500);
-    println!("In {root} the index goes back, and so does all of this, your own edits included:");
+    let time = job.tree.recorded.to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M");
+    println!("{root} was recorded at approval on {time}.");
+    println!("The index goes back, and so does all of this, your own edits included:");
     for (difference, path) in restoration.differences() {
         let (verb, note) = match difference {
             Difference::Remove => ("remove", ""),

@@ -65,7 +65,7 @@ pub(super) fn schema() -> Value {
     let finding = json!({
         "type": "object",
         "properties": { "severity": severity, "title": text, "detail": text },
-        "required": ["severity", "title"],
+        "required": ["severity"],
     });
     json!({
         "type": "object",

@@ -1,4 +1,4 @@
-//! A snapshot as a commit, so that it survives `git gc` and any git command can look into it.
+//! A record as a commit, so that it survives `git gc` and any git command can look into it.
 //!
 //! The commit's tree is the work tree. Its parents are HEAD, if there was one, and last a commit
 //! with the index and a manifest of what a git tree cannot hold.
@@ -6,12 +6,12 @@
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use super::{Entry, Git, GitError, Snapshot, SnapshotError, path_of, quoted};
+use super::{Entry, Git, GitError, Record, RecordError, path_of, quoted};
 
 pub(super) const VERSION: u32 = 1;
 const COMMITTER: &str = "committer Gatehouse <gatehouse@localhost> now";
 
-impl Snapshot {
+impl Record {
     /// Saves it under the new ref `name`.
     pub fn save(&self, git: &Git, name: &str, message: &str) -> Result<(), GitError> {
         let mut import = Import::default();
@@ -44,8 +44,8 @@ impl Snapshot {
         git.feed(command, &import.0).map(drop)
     }
 
-    pub fn load(git: &Git, name: &str) -> Result<Self, SnapshotError> {
-        let unreadable = || SnapshotError::Unreadable(name.to_owned());
+    pub fn load(git: &Git, name: &str) -> Result<Self, RecordError> {
+        let unreadable = || RecordError::Unreadable(name.to_owned());
         let parents = git.line(["rev-parse", &format!("{name}^@")]).map_err(|_| unreadable())?;
         let holder = parents.lines().last().ok_or_else(unreadable)?;
         let read = |file: &str| git.run(["cat-file", "blob", &format!("{holder}:{file}")]);

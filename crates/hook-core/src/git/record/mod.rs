@@ -1,5 +1,5 @@
-//! A byte-exact record of a work tree, its index and HEAD: [`Snapshot::take`], then
-//! [`Snapshot::save`] under a ref, and later [`Restoration`] to go back to it.
+//! A byte-exact record of a work tree, its index and HEAD: [`Record::take`], then
+//! [`Record::save`] under a ref, and later [`Restoration`] to go back to it.
 //!
 //! Git only says what is ignored and stores the bytes. The tree is walked and written here, so no
 //! filter, line-ending rule or index flag comes between a file and its record.
@@ -34,7 +34,7 @@ const UNFINISHED: [(&str, &str); 6] = [
 ];
 
 #[derive(Debug)]
-pub struct Snapshot {
+pub struct Record {
     header: Header,
     index: Vec<u8>,
     /// By path from the top of the work tree, so a folder comes before what it holds.
@@ -64,7 +64,7 @@ enum Entry {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum SnapshotError {
+pub enum RecordError {
     #[error(transparent)]
     Git(#[from] GitError),
     #[error(transparent)]
@@ -79,12 +79,12 @@ pub enum SnapshotError {
     Unreadable(String),
 }
 
-impl Snapshot {
+impl Record {
     /// Reads the repository as it is now, but for the absolute paths in `without`.
-    pub fn take(git: &Git, without: &[PathBuf]) -> Result<Self, SnapshotError> {
+    pub fn take(git: &Git, without: &[PathBuf]) -> Result<Self, RecordError> {
         let dir = git_dir(git)?;
         if let Some((_, operation)) = UNFINISHED.iter().find(|(name, _)| dir.join(name).exists()) {
-            return Err(SnapshotError::Unfinished(operation));
+            return Err(RecordError::Unfinished(operation));
         }
         let mut apart = apart(git)?;
         apart.extend(
@@ -98,10 +98,10 @@ impl Snapshot {
             index_time,
             staged_tree,
         };
-        let mut snapshot = Self { header, index, entries: BTreeMap::new(), apart };
-        snapshot.walk(git.root())?;
-        snapshot.store_files(git)?;
-        Ok(snapshot)
+        let mut record = Self { header, index, entries: BTreeMap::new(), apart };
+        record.walk(git.root())?;
+        record.store_files(git)?;
+        Ok(record)
     }
 
     fn walk(&mut self, root: &Path) -> Result<(), FileError> {
@@ -150,12 +150,12 @@ impl Snapshot {
 }
 
 /// What git ignores, and the repositories inside this one.
-fn apart(git: &Git) -> Result<BTreeSet<PathBuf>, SnapshotError> {
+fn apart(git: &Git) -> Result<BTreeSet<PathBuf>, RecordError> {
     let mut apart = BTreeSet::new();
     for line in git.run(["ls-files", "--stage", "-z"])?.split(|byte| *byte == 0) {
         let Some(tab) = line.iter().position(|byte| *byte == b'\t') else { continue };
         if !line[..tab].ends_with(b" 0") {
-            return Err(SnapshotError::Unfinished("merge"));
+            return Err(RecordError::Unfinished("merge"));
         }
         if line.starts_with(b"160000") {
             apart.insert(path_of(&line[tab + 1..]));
@@ -169,10 +169,7 @@ fn apart(git: &Git) -> Result<BTreeSet<PathBuf>, SnapshotError> {
 }
 
 /// The index as one self-contained file, its time, and the tree that it stages.
-fn read_index(
-    git: &Git,
-    dir: &Path,
-) -> Result<(Vec<u8>, Option<SystemTime>, String), SnapshotError> {
+fn read_index(git: &Git, dir: &Path) -> Result<(Vec<u8>, Option<SystemTime>, String), RecordError> {
     let scratch = tempfile::tempdir_in(dir).at(dir)?;
     let (index, copy) = (dir.join("index"), scratch.path().join("index"));
     let on_copy = |args: &[&str]| {

@@ -1,4 +1,4 @@
-//! Going from the present snapshot to another: [`Restoration::plan`], then [`Restoration::apply`].
+//! Going from the present record to another: [`Restoration::plan`], then [`Restoration::apply`].
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, Permissions};
@@ -7,13 +7,13 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 use std::process::Stdio;
 
-use super::{Entry, Git, Snapshot, SnapshotError, git_dir};
+use super::{Entry, Git, Record, RecordError, git_dir};
 use crate::files::{self, At, FileError};
 
 #[derive(Debug)]
 pub struct Restoration<'a> {
-    now: &'a Snapshot,
-    goal: &'a Snapshot,
+    now: &'a Record,
+    goal: &'a Record,
     /// The paths to change, each folder before what it holds.
     paths: Vec<&'a Path>,
     kept: BTreeSet<&'a Path>,
@@ -29,20 +29,20 @@ pub enum Difference {
 }
 
 impl<'a> Restoration<'a> {
-    /// What any of the snapshots set apart stays untouched. `also` is the other end of an earlier
+    /// What any of the records set apart stays untouched. `also` is the other end of an earlier
     /// restoration, which may have been killed after it had changed the ignore rules.
     pub fn plan(
         git: &Git,
-        now: &'a Snapshot,
-        goal: &'a Snapshot,
-        also: Option<&'a Snapshot>,
-    ) -> Result<Self, SnapshotError> {
+        now: &'a Record,
+        goal: &'a Record,
+        also: Option<&'a Record>,
+    ) -> Result<Self, RecordError> {
         if now.header.branch != goal.header.branch {
-            return Err(SnapshotError::OtherBranch { then: goal.branch(), now: now.branch() });
+            return Err(RecordError::OtherBranch { then: goal.branch(), now: now.branch() });
         }
         let lock = git_dir(git)?.join("index.lock");
         if lock.exists() {
-            return Err(SnapshotError::Busy(lock));
+            return Err(RecordError::Busy(lock));
         }
         let sides = || [now, goal].into_iter().chain(also);
         let is_apart = |path: &Path| {
@@ -71,7 +71,7 @@ impl<'a> Restoration<'a> {
     /// Each file or link that differs, and what becomes of it.
     pub fn differences(&self) -> impl Iterator<Item = (Difference, &'a Path)> {
         let changed = self.paths.iter().filter_map(|&path| {
-            let has_file = |side: &Snapshot| {
+            let has_file = |side: &Record| {
                 matches!(side.entries.get(path), Some(Entry::File { .. } | Entry::Link { .. }))
             };
             match (has_file(self.now), has_file(self.goal)) {
@@ -91,7 +91,7 @@ impl<'a> Restoration<'a> {
     }
 
     /// If it is cut short, planning and applying again finishes the job.
-    pub fn apply(&self, git: &Git) -> Result<(), SnapshotError> {
+    pub fn apply(&self, git: &Git) -> Result<(), RecordError> {
         let dir = git_dir(git)?;
         let mut contents = self.fetch(git, &dir).at(&dir)?;
         let folders = self.folders_at_work();
@@ -180,7 +180,7 @@ impl<'a> Restoration<'a> {
     }
 }
 
-impl Snapshot {
+impl Record {
     fn branch(&self) -> String {
         let name =
             |branch: &str| format!("the branch {}", branch.trim_start_matches("refs/heads/"));
