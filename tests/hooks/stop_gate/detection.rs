@@ -21,7 +21,8 @@ fn listed(session: &Session) -> String {
 #[test]
 fn each_ecosystem_runs_what_the_project_defines() {
     let scripts = r#"{"scripts":{"test":"t","test:ci":"t","build":"b","type-check":"c","lint":"l","dev":"d"}}"#;
-    let cases: [(Files, &str); 19] = [
+    let cases: [(Files, &str); 20] = [
+        (&[("pyproject.toml", "[tool.ruff]\nbroken =")], "lint: ruff check --no-fix"),
         (&[("Cargo.toml", ""), ("Makefile", "build:\n\tcargo b\ntest:\n\tcargo t\n")], CARGO_TEST),
         (
             &[("Cargo.toml", "[workspace]"), ("a/Cargo.toml", ""), ("tests/fixtures/x/go.mod", "")],
@@ -210,4 +211,15 @@ fn a_timeout_blocks_only_once_the_check_has_finished_in_time() {
     assert_told(&session.turn("a.js", "quick"), "test passed");
     session.config("[stop-gate]\ntimeout = 1\n");
     session.turn("a.js", "slow again").assert(Deny, "timed out after 1 s");
+}
+
+#[test]
+fn without_git_projects_are_found_but_other_repositories_are_left_alone() {
+    let session = Session::of(gatehouse_tests::Scratch::new());
+    session.stand_in("npm", "");
+    session.write("apps/web/package.json", TESTED);
+    session.write("other/package.json", TESTED);
+    session.git(&["-C", "other", "init", "-q"]);
+    session.stop();
+    assert_eq!(session.runs(), "web: npm run test");
 }

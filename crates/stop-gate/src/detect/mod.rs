@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use hook_core::git::Git;
-use hook_core::text;
+use hook_core::{paths, text};
 pub(crate) use table::NO_INSTALLS;
 
 use self::folder::Folder;
@@ -86,7 +86,7 @@ pub(crate) fn owning(
     for path in paths {
         for dir in path.ancestors().take_while(|dir| dir.starts_with(ceiling)) {
             let look = || {
-                let roots = roots(dir, ceiling).into_iter();
+                let roots = roots(dir, tree).into_iter();
                 let checked = roots.filter(|root| {
                     let find = || checks(&Folder::open(root, ceiling), config);
                     !projects.entry(root.clone()).or_insert_with(find).is_empty()
@@ -110,7 +110,10 @@ pub(crate) fn everything(tree: &Tree, config: &Config) -> Vec<Check> {
         let names = names.split(|byte| *byte == 0).map(|name| Path::new(OsStr::from_bytes(name)));
         Some(names.filter(|name| is_manifest(name)).map(|name| git.root().join(name)).collect())
     });
-    let mut places: Vec<_> = listed.unwrap_or_else(|| folders(&tree.base, MAX_DEPTH));
+    let holds_home =
+        paths::home().is_some_and(|home| paths::resolve(&home).starts_with(&tree.base));
+    let depth = if holds_home { 0 } else { MAX_DEPTH };
+    let mut places: Vec<_> = listed.unwrap_or_else(|| folders(&tree.base, depth));
     places.retain(|place| place.starts_with(&tree.base));
     owning(places.into_iter().chain([tree.base.clone(), tree.wanted.clone()]), tree, config)
 }
@@ -129,10 +132,14 @@ fn ecosystem_of(file: &Path) -> Option<&'static Ecosystem> {
     ECOSYSTEMS.iter().find(|known| known.manifests.iter().any(|it| folder::matches(it, name)))
 }
 
+/// Leaves repositories out: a folder of them is no project.
 fn folders(dir: &Path, depth: usize) -> Vec<PathBuf> {
     let mut found = vec![dir.to_owned()];
     for entry in dir.read_dir().into_iter().flatten().flatten().filter(|_| depth > 0) {
-        if entry.file_type().is_ok_and(|kind| kind.is_dir()) && !is_foreign(&entry.file_name()) {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir())
+            && !is_foreign(&entry.file_name())
+            && !entry.path().join(".git").exists()
+        {
             found.extend(folders(&entry.path(), depth - 1));
         }
     }
@@ -144,8 +151,10 @@ fn is_foreign(name: &OsStr) -> bool {
 }
 
 /// The projects that the manifests in a folder belong to.
-fn roots(dir: &Path, ceiling: &Path) -> Vec<PathBuf> {
-    if dir.strip_prefix(ceiling).is_ok_and(|below| below.iter().any(is_foreign)) {
+fn roots(dir: &Path, tree: &Tree) -> Vec<PathBuf> {
+    let ceiling = tree.ceiling();
+    let below = dir.strip_prefix(&tree.base).or(dir.strip_prefix(ceiling));
+    if below.is_ok_and(|below| below.iter().any(is_foreign)) {
         return Vec::new();
     }
     let folder = Folder::open(dir, ceiling);
@@ -203,8 +212,7 @@ impl Ecosystem {
             (code == NOT_FOUND || (by_shell && output.line_with(&passed_on).is_some()))
                 .then(|| line.unwrap_or_else(|| format!("exit code {code}")))
         };
-        let no_tests =
-            (code == 5 && check.run.contains("pytest")) || output.line_with(&NO_TESTS).is_some();
+        let no_tests = (code == 5 && check.run.contains("pytest")) || output.says_only(&NO_TESTS);
         let excuse = (not_found()
             .or_else(|| output.line_with(self.no_tool))
             .map(Excuse::ToolMissing))

@@ -36,10 +36,11 @@ pub(super) fn checks(folder: &Folder) -> Vec<Found> {
             let text = folder.text(file);
             text.contains(&format!("[{tool}]")) || text.contains(&format!("[tool:{tool}]"))
         };
+        // In a file that no longer parses the header is enough: the tool will name the fault.
+        let in_pyproject = pyproject.lines().any(|line| line.starts_with(&format!("[tool.{tool}")))
+            || !toml_items(&pyproject, &[&format!("tool.{tool}")]).is_empty();
         let why = (folder.first(files))
-            .or(toml_items(&pyproject, &[&format!("tool.{tool}")])
-                .first()
-                .map(|_| "pyproject.toml"))
+            .or(in_pyproject.then_some("pyproject.toml"))
             .or_else(|| ["setup.cfg", "tox.ini"].into_iter().find(has_section))
             .or_else(|| (tool == "pytest").then(|| signs_of_pytest(folder))?)?;
         if tool == "mypy" && folder.text(why).lines().any(names_mypy_targets) {

@@ -51,8 +51,13 @@ pub(super) static ECOSYSTEMS: [Ecosystem; 9] = [
                 &["lints", "workspace.lints", "lib.test", "lib.doctest", "package.autotests"],
             )
         },
-        no_tool: &["error: no such command", "is not installed", "rustup could not choose"],
-        no_dependencies: |_| &["offline mode", "--offline was specified"],
+        no_tool: &[
+            "error: no such command",
+            "is not installed for the toolchain",
+            "error: toolchain '",
+            "rustup could not choose",
+        ],
+        no_dependencies: |_| &["offline mode (", "--offline was specified"],
         ..PLAIN
     },
     Ecosystem {
@@ -102,7 +107,7 @@ pub(super) static ECOSYSTEMS: [Ecosystem; 9] = [
         manifests: &["pom.xml"],
         root: jvm::maven_root,
         checks: jvm::maven,
-        no_tool: &["JAVA_HOME"],
+        no_tool: &["JAVA_HOME environment variable is not", "JAVA_HOME is not"],
         no_dependencies: |_| &["in offline mode"],
         ..PLAIN
     },

@@ -2,8 +2,9 @@
 
 const PASS_STARTS: [&str; 9] = ["ok ", "ok\t", "PASS", "✓", "✔", "√", "--- PASS", "=== ", "(pass)"];
 const PASS_ENDS: [&str; 3] = [" ok", "... ignored", " PASSED"];
-/// A task runner's remark that its task failed, which it makes whatever the cause.
-const RUNNER_STARTS: [&str; 8] = [
+/// A runner's banner, or its remark that a task failed, which are the same whatever the cause.
+const RUNNER_STARTS: [&str; 9] = [
+    "⎯⎯",
     "make: ",
     "make[",
     "npm error",
@@ -69,6 +70,8 @@ const TALLY_WORDS: [&str; 31] = [
     "seconds",
 ];
 
+const MAX_TALLY: usize = 40;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     /// Progress, a test that passed, or nothing at all.
@@ -83,6 +86,8 @@ pub(super) enum Kind {
     Located,
     /// Mentions a failure, but does not tell one from another.
     Vague,
+    /// Source code, quoted with its line number.
+    Quote,
     Plain,
 }
 
@@ -93,8 +98,12 @@ impl Kind {
         let words =
             || line.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|w| !w.is_empty());
         let says_failed = words().any(|word| FAILURE_WORDS.contains(&word));
-        if let Some(failed) = tally(line) {
+        // One file's own count: `a.test.js (2 tests | 1 failed) 8ms`.
+        let of_file = || tally(line.strip_prefix('❯')?.rsplit_once('(')?.1);
+        if let Some(failed) = tally(line).or_else(of_file) {
             Self::Tally { failed }
+        } else if is_quote(line) {
+            Self::Quote
         } else if words().next().is_none() || starts(&RUNNER_STARTS) {
             Self::Noise
         } else if says_failed && !starts(&PASS_STARTS) && !line.ends_with("... ok") {
@@ -119,23 +128,32 @@ impl Kind {
 fn tally(line: &str) -> Option<u32> {
     let is = |any: &[&str], word: &str| any.iter().any(|known| word.eq_ignore_ascii_case(known));
     let (mut failed, mut counts, mut number) = (0_u32, false, None::<u32>);
-    for word in line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
+    let words = Vec::from_iter(
+        line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(MAX_TALLY),
+    );
+    for (place, word) in words.iter().enumerate() {
         if word.starts_with(|c: char| c.is_ascii_digit()) {
-            number = word.parse().ok();
+            // In `test 3 failed` the number is a name.
+            number = word.parse().ok().filter(|_| place != 1 || !is(&["test", "file"], words[0]));
             continue;
         }
         let is_bad = is(&BAD_COUNTS, word);
         if !is_bad && !is(&TALLY_WORDS, word) {
             return None;
         }
-        // In `test 3 failed` the number is a name.
-        let is_name = line.starts_with("test ") && !line.starts_with("test result");
-        if let Some(number) = number.take().filter(|_| !is_name) {
+        if let Some(number) = number.take() {
             counts |= is_bad || word.starts_with("pass");
             failed = failed.saturating_add(if is_bad { number } else { 0 });
         }
     }
     counts.then_some(failed)
+}
+
+/// `12 | code`, or the `| ^^^` under it.
+fn is_quote(line: &str) -> bool {
+    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit() || "> ".contains(c));
+    let is_numbered = line.trim_start_matches(['>', ' ']).len() > after_number.len();
+    after_number.starts_with(['|', '│']) && (is_numbered || line.contains('^'))
 }
 
 /// `src/a.py:12` or `a.ts(3,4)`.

@@ -104,6 +104,15 @@ impl Output {
         })
     }
 
+    /// Whether a line holds one of `phrases`, and no other line reports an error.
+    pub(crate) fn says_only(&self, phrases: &[&str]) -> bool {
+        let is_other = |(line, kind): (&str, Kind)| {
+            matches!(kind, Kind::Failure | Kind::Located)
+                && !phrases.iter().any(|it| line.contains(it))
+        };
+        self.line_with(phrases).is_some() && !self.read().any(is_other)
+    }
+
     /// The text of the full log, with secrets masked.
     pub(crate) fn log(&self, command: &str) -> String {
         let mut log = format!("$ {}\n", redact(command));

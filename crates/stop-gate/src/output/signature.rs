@@ -37,6 +37,7 @@ impl Output {
                     failed = failed.saturating_add(more);
                     false
                 }
+                Kind::Quote => !is_named,
                 Kind::Noise => false,
             };
             lines.extend(in_failure.then_some(line));
@@ -77,7 +78,7 @@ fn steady(line: &str) -> String {
 fn is_place(before: &str, after: &str) -> bool {
     let word = before.rsplit(' ').next().unwrap_or_default();
     let in_gutter = before.trim_matches(['>', ' ']).is_empty();
-    (word.ends_with(':') && !word.ends_with("\":") && word.len() > 1)
+    (word.ends_with(':') && (word.contains(['.', '/', '#']) || word.ends_with("file:")))
         || (word.ends_with('(') && word.contains('.'))
         || ["line ", "Line ", "column ", "col ", "(#,", "' (", "pytest-"]
             .iter()
@@ -117,6 +118,10 @@ mod tests {
             ("E   <A at 0x7f3a> != 1", "E   <A at 0x55e0> != 1"),
             ("3:TODO", "17:TODO"),
             (
+                "❯ a.js (1 test | 1 failed)\n❯ a.js:2:1\n 1| a",
+                "❯ a.js (2 tests | 1 failed)\n❯ a.js:9:1\n 8| b",
+            ),
+            (
                 "FAILED a\n1 failed, 2 passed in 1s",
                 "seed 7\nok b\nFAILED a\n1 failed, 3 passed in 2s",
             ),
@@ -138,6 +143,7 @@ mod tests {
             ("error: these\n  a", "error: these\n  a\n  b"),
             ("odd a\nmake: *** [test] Error 1", "odd b\nmake: *** [test] Error 1"),
             ("odd a\nlint failed", "odd b\nlint failed"),
+            ("FAIL want:1", "FAIL want:2"),
             ("", ""),
         ] {
             assert!(!is_known(told, now), "{now}");
