@@ -128,3 +128,12 @@ fn state_that_is_damaged_or_stops_taking_writes_neither_passes_nor_loops() {
     session.write("code.txt", "FAIL b");
     assert_told(&session.stop_again(), "test failed");
 }
+
+#[test]
+fn an_agent_that_undid_its_work_is_not_blocked_for_what_was_there() {
+    let session = Session::new();
+    session.write("code.txt", "FAIL of old");
+    session.turn("code.txt", "FAIL anew").assert(Deny, "FAIL anew");
+    session.write("code.txt", "FAIL of old");
+    assert_told(&session.stop_again(), "changes were undone");
+}
