@@ -8,93 +8,84 @@ use hook_core::{paths, process, text};
 use crate::approval::Standing;
 use crate::config::Reviewer;
 use crate::keeper::Keeper;
-use crate::plan;
+use crate::review::Reviews;
+use crate::{Config, plan};
 
 impl Keeper<'_> {
     /// The state of the gate, and the next step.
     pub(crate) fn advice(&self, gate: &Gate) -> String {
-        let access = gate.access(self.session());
-        if let Access::Session(Some(plan)) = access {
-            let plan = self.cx.project.show(&plan.path);
-            return format!(
-                "The gate is APPROVED: carry out {plan}. You may tick its boxes; any other change to it closes the gate."
-            );
-        } else if matches!(access, Access::Session(None) | Access::Everyone) {
-            return "The gate is APPROVED: edits are open.".to_owned();
-        }
-        let standing = self.plan().map(|plan| self.standing(plan));
-        let step = match &standing {
+        let (access, phase) = (gate.access(self.session()), gate.phase_for(self.session()));
+        let state = format!("The gate is {}", phase.word());
+        let why = match access {
+            Access::Session(Some(plan)) => {
+                let plan = self.cx.project.show(&plan.path);
+                return format!(
+                    "{state}: carry out {plan}. You may tick its boxes; \
+                     any other change to it closes the gate."
+                );
+            }
+            Access::Session(None) | Access::Everyone => return format!("{state}: edits are open."),
+            Access::Lapsed => "the plan changed after it was approved, so ".to_owned(),
+            Access::Closed if phase == Phase::RolledBack => {
+                let lesson = self.read::<Reviews>().lesson;
+                let lesson = lesson.map(|lesson| format!(" ({})", text::line(&lesson, 300)));
+                format!("the user took the last attempt back{}, so ", lesson.unwrap_or_default())
+            }
+            Access::Closed => String::new(),
+        };
+        let step = match self.plan().map(|plan| self.standing(plan)) {
             Err(error) => format!("The plan cannot be read: {error}"),
-            Ok(standing)
-                if access == Access::Lapsed && standing.review.open_blockers().next().is_none() =>
-            {
-                format!(
-                    "Show the user what changed, and ask them to type {} again. If it is new work, first run {}.",
-                    self.config.phrase,
-                    self.review_command()
-                )
-            }
-            Ok(standing) => self.next_step(standing),
+            Ok(standing) if access == Access::Lapsed && !standing.review.is_blocked() => format!(
+                "Next: show the user what changed, and ask them to type {} again. \
+                 If it is new work, first run {}.",
+                self.config.phrase,
+                self.review_command()
+            ),
+            Ok(standing) => self.next_step(&standing),
         };
-        let state = match gate.phase_for(self.session()) {
-            _ if access == Access::Lapsed => {
-                "IN_REVIEW: the plan changed after it was approved, so edits are locked"
-            }
-            Phase::RolledBack => {
-                "ROLLED_BACK: the last attempt was undone, and edits are locked until a revised plan is approved"
-            }
-            Phase::InReview => {
-                "IN_REVIEW: edits are locked until the user approves a reviewed plan"
-            }
-            _ => "LOCKED: edits are locked until the user approves a reviewed plan",
-        };
-        format!("The gate is {state}.\n{step}")
+        format!("{state}: {why}edits are locked until the user approves a plan.\n{step}")
     }
 
     pub(crate) fn next_step(&self, standing: &Standing) -> String {
-        let (config, review) = (self.config, self.review_command());
-        let Some(plan) = &standing.plan else {
-            let file = match self.cx.session.planning {
-                true => "your plan file".to_owned(),
-                false => self.cx.project.show(&self.plan_file()),
-            };
-            let rounds = text::count(config.rounds.into(), "round");
-            let review = if config.rounds == 0 {
-                String::new()
-            } else {
-                format!(", run {review} for {rounds} of review")
-            };
-            return format!(
-                "Next: write the plan in {file} ({}){review}, then ask the user to type {}. For a small job they may type {} instead.",
-                plan::outline(),
-                config.phrase,
-                config.skip_phrase
-            );
-        };
-        let file = self.cx.project.show(&plan.id.path);
+        let Some(plan) = &standing.plan else { return self.first_step() };
+        let (file, missing) = (self.cx.project.show(&plan.id.path), self.what_is_missing(standing));
+        let (limit, ask) = (self.config.max_rounds(), self.how_to_ask());
         if standing.is_ready() {
-            return format!(
-                "Next: {file} is reviewed. Show the user the plan and its residual risks, and {}.",
-                self.how_to_ask()
-            );
-        }
-        let missing = self.what_is_missing(standing);
-        if standing.review.rounds.len() >= config.max_rounds() {
-            return format!(
-                "Next: stop, because the review of {file} has reached its limit of {}, and {missing}. \
-                 Hand the open findings to the user (`{} status` lists them), and let them decide.",
-                text::count(config.max_rounds(), "round"),
+            format!("Next: {file} is reviewed. Show the user its residual risks, and {ask}.")
+        } else if standing.review.rounds.len() >= limit {
+            format!(
+                "Next: stop, because the review of {file} has reached its limit of {}, and \
+                 {missing}. Hand the open findings to the user (`{} status` lists them), \
+                 and let them decide.",
+                text::count(limit, "round"),
                 self.program()
-            );
-        }
-        let revise = if standing.review.open().is_empty() {
-            ""
+            )
         } else {
-            "revise the plan to answer the open findings, then "
+            let is_clean = standing.review.open().is_empty();
+            let revise = if is_clean { "" } else { "revise it to answer the findings, then " };
+            format!(
+                "The plan is {file}, and {missing}. Next: {revise}run {}. \
+                 When the review is finished, {ask}.",
+                self.review_command()
+            )
+        }
+    }
+
+    fn first_step(&self) -> String {
+        let Config { rounds, phrase, skip_phrase, .. } = self.config;
+        let (file, ask) = if self.cx.session.planning {
+            ("your plan file".to_owned(), self.how_to_ask())
+        } else {
+            (self.cx.project.show(&self.plan_file()), format!("ask the user to type {phrase}"))
+        };
+        let review = match usize::from(*rounds) {
+            0 => String::new(),
+            n => format!(", run {} for {}", self.review_command(), text::count(n, "round")),
         };
         format!(
-            "Next: {revise}run {review} on {file}; {missing}. When the review is finished, {}.",
-            self.how_to_ask()
+            "Next: write the plan in {file} ({}){review}, then {ask}. \
+             For a small job the user may type {skip_phrase} instead.",
+            plan::outline()
         )
     }
 

@@ -35,7 +35,8 @@ pub(crate) fn session_start(keeper: &Keeper, start: Start) -> Result<Verdict, Er
     );
     Ok(match keeper.standing(keeper.plan().unwrap_or_default()).reviewed_plan() {
         Some(plan) if start == Start::Cleared => verdict.tell_user(format!(
-            "plan-gate: this is a new session, so edits are locked. {} is reviewed and unchanged: type {} to go on with it.",
+            "plan-gate: this is a new session, so edits are locked. \
+             {} is reviewed and unchanged: type {} to go on with it.",
             keeper.cx.project.show(&plan.id.path),
             keeper.config.phrase
         )),
@@ -64,7 +65,7 @@ fn phrase_typed(keeper: &Keeper) -> Result<Verdict, Error> {
     match gate.access(keeper.session()) {
         Access::Everyone | Access::Session(_) => Ok(already_open()),
         _ if standing.is_ready() => open(keeper, Channel::Phrase, plan),
-        Access::Lapsed if standing.review.open_blockers().next().is_none() => {
+        Access::Lapsed if !standing.review.is_blocked() => {
             let verdict = open(keeper, Channel::Phrase, plan)?;
             Ok(verdict.tell_user("The changes to the plan have not been fully reviewed."))
         }
@@ -83,7 +84,7 @@ fn phrase_typed(keeper: &Keeper) -> Result<Verdict, Error> {
 }
 
 pub(crate) fn plan_accepted(keeper: &Keeper, native: &NativePlan) -> Result<Verdict, Error> {
-    if matches!(keeper.gate()?.access(keeper.session()), Access::Everyone | Access::Session(_)) {
+    if keeper.gate()?.is_open(keeper.session()) {
         return Ok(Verdict::pass());
     }
     let was_presented = keeper.this_session().native_plan.is_some_and(|file| file.presented);
@@ -101,7 +102,8 @@ pub(crate) fn plan_accepted(keeper: &Keeper, native: &NativePlan) -> Result<Verd
 fn open(keeper: &Keeper, channel: Channel, plan: Option<&PlanId>) -> Result<Verdict, Error> {
     let Some(session) = keeper.session() else {
         return Ok(Verdict::pass().tell_user(format!(
-            "plan-gate: not approved, because the host named no session. Run `{} approve` in your terminal.",
+            "plan-gate: not approved, because the host named no session. \
+             Run `{} approve` in your terminal.",
             keeper.program()
         )));
     };

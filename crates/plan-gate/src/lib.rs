@@ -22,7 +22,7 @@ pub use commands::Command;
 pub use config::Config;
 pub use error::Error;
 use hook_core::config::{Loaded, faults, load};
-use hook_core::gate::{self, Access, Gate};
+use hook_core::gate::{self, Gate};
 use hook_core::trigger::{Moment, ToolKind, Trigger};
 use hook_core::{Context, Event, Hook, HookName, Project, Verdict};
 use hook_setup::{Probe, Program, Spec};
@@ -97,13 +97,14 @@ impl Program for PlanGate {
 }
 
 fn after_install(project: &Project) -> Vec<String> {
-    if Gate::read(project).is_ok_and(|gate| gate.access(None) == Access::Everyone) {
+    if Gate::read(project).is_ok_and(|gate| gate.is_open(None)) {
         return Vec::new();
     }
     let Config { phrase, skip_phrase, .. } = load(PlanGate::NAME, project).section;
     vec![
         format!(
-            "Edits are now locked. Once the agent's plan is reviewed, type {phrase}; for a small job, type {skip_phrase}."
+            "Edits are now locked. Once the agent's plan is reviewed, type {phrase}; \
+             for a small job, type {skip_phrase}."
         ),
         format!("To open the gate for every session: echo APPROVED > {}", gate::FILE),
     ]

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use hook_core::event::{NativePlan, Tool, ToolAction};
-use hook_core::gate::{Access, Gate};
 use hook_core::{Decision, ThisMachine, Verdict, host, paths, protect};
 
 use crate::approval::Standing;
@@ -41,66 +40,50 @@ pub(crate) fn judge(keeper: &Keeper, tool: &Tool) -> Result<Verdict, Error> {
     if reach == Reach::Reads || matches!(guard, Decision::Deny(_)) {
         return Ok(guard.into());
     }
-    let verdict = match &reach {
-        Reach::Planning => plan_on(keeper, &files),
-        _ => at_the_gate(keeper, tool, &reach, &files)?,
-    };
+    let verdict = at_the_gate(keeper, tool, &reach, &files)?;
     Ok(Verdict { decision: guard.or_stricter(verdict.decision), ..verdict })
 }
 
-/// Planning needs neither a readable gate nor a state folder, so their faults are left for the
-/// calls that do.
-fn plan_on(keeper: &Keeper, files: &[PathBuf]) -> Verdict {
-    if let Some(path) = files.iter().find(|path| host::is_native_plan(&keeper.cx.project, path)) {
-        let _ =
-            keeper.note_session(|session| session.native_plan = Some(NativeFile::at(path.clone())));
-    }
-    // This call may be about to hide a change to the plan.
-    let _ = keeper.gate().inspect(|gate| keeper.notice_closed(gate));
-    Verdict::pass()
-}
-
+/// A call that only plans comes here too, since it may be about to hide a change to the plan. It
+/// needs neither a readable gate nor a state folder.
 fn at_the_gate(
     keeper: &Keeper,
     tool: &Tool,
     reach: &Reach,
     files: &[PathBuf],
 ) -> Result<Verdict, Error> {
-    let gate = keeper.gate()?;
-    if is_open(keeper, &gate) {
+    let is_native_plan = |path: &&PathBuf| host::is_native_plan(&keeper.cx.project, path);
+    if let Some(path) = files.iter().filter(|_| *reach == Reach::Planning).find(is_native_plan) {
+        let file = NativeFile::at(path.clone());
+        let _ = keeper.note_session(|session| session.native_plan = Some(file));
+    }
+    let gate = match keeper.gate() {
+        Err(_) if *reach == Reach::Planning => return Ok(Verdict::pass()),
+        gate => gate?,
+    };
+    if gate.is_open(keeper.session()) {
         let warnings = keeper.before_change(&gate, files);
         return Ok(warnings.iter().fold(Verdict::pass(), Verdict::tell_user));
     }
     keeper.notice_closed(&gate);
-    let reason = |first: String| format!("{first}\n{}", keeper.advice(&gate));
-    Ok(match (reach, keeper.config.unknown_commands) {
-        _ if !keeper.config.holds(&tool.name) => Verdict::pass(),
-        (Reach::Changes(what), _) => Verdict::deny(
-            "plan-required",
-            reason(format!("plan-gate stopped {what} (plan-required).")),
-        ),
-        (Reach::Unproven(what), Doubt::Ask) => Verdict::ask(
-            "unknown-command",
-            reason(format!("plan-gate cannot tell whether {what} only reads (unknown-command).")),
-        ),
-        (Reach::Unproven(what), Doubt::Deny) => Verdict::deny(
-            "unknown-command",
-            reason(format!(
-                "plan-gate stopped {what}, which may change something (unknown-command)."
-            )),
-        ),
-        _ => Verdict::pass(),
-    })
-}
-
-fn is_open(keeper: &Keeper, gate: &Gate) -> bool {
-    matches!(gate.access(keeper.session()), Access::Everyone | Access::Session(_))
+    let (rule, what, is_question) = match (reach, keeper.config.unknown_commands) {
+        _ if !keeper.config.holds(&tool.name) => return Ok(Verdict::pass()),
+        (Reach::Changes(what), _) => ("plan-required", format!("stopped {what}"), false),
+        (Reach::Unproven(what), Doubt::Deny) => {
+            ("unknown-command", format!("stopped {what}, which may change something"), false)
+        }
+        (Reach::Unproven(what), Doubt::Ask) => {
+            ("unknown-command", format!("cannot tell whether {what} only reads"), true)
+        }
+        _ => return Ok(Verdict::pass()),
+    };
+    let reason = format!("plan-gate {what} ({rule}).\n{}", keeper.advice(&gate));
+    Ok(if is_question { Verdict::ask(rule, reason) } else { Verdict::deny(rule, reason) })
 }
 
 /// The user's yes in the host's dialog approves, so the plan gets there only once it is reviewed.
 fn leave_plan_mode(keeper: &Keeper, native: &NativePlan) -> Result<Verdict, Error> {
-    let gate = keeper.gate()?;
-    if is_open(keeper, &gate) {
+    if keeper.gate()?.is_open(keeper.session()) {
         return Ok(Verdict::pass());
     }
     let path = keeper.file_of(native)?;
@@ -113,8 +96,8 @@ fn leave_plan_mode(keeper: &Keeper, native: &NativePlan) -> Result<Verdict, Erro
 
 fn review_first(keeper: &Keeper, standing: &Standing) -> Verdict {
     let reason = format!(
-        "plan-gate stopped ExitPlanMode (review-required): the plan is reviewed before the user sees it. \
-         The review only reads the project, so plan mode allows it.\n{}",
+        "plan-gate stopped ExitPlanMode (review-required): the plan is reviewed before \
+         the user sees it. The review only reads the project, so plan mode allows it.\n{}",
         keeper.next_step(standing)
     );
     Verdict::deny("review-required", reason)

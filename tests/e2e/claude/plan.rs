@@ -3,7 +3,7 @@
 use gatehouse_tests::Scratch;
 use serde_json::json;
 
-use crate::harness::{Answer, Claude, install, say, shell, tool, when_asked, write};
+use crate::harness::{Answer, Claude, Headless, install, say, shell, tool, when_asked, write};
 
 const PLAN: &str = "# Goal\nGreet.\n# Scope\nhello.txt\n# Approach\nWrite it.\n\
                     # Assumptions\nNone.\n# Out of scope\nFarewells.\n";
@@ -141,4 +141,19 @@ fn each_route_to_self_approval_is_refused() {
     (1..6).for_each(|index| _ = turn.assert_result(index, "self-approval"));
     (6..9).for_each(|index| _ = turn.assert_result(index, "gate-tampering"));
     assert!(!project.path("hello.txt").exists(), "{turn}");
+}
+
+#[test]
+fn codex_reviews_without_hooks() {
+    let project = Scratch::repository(&[("PLAN.md", PLAN)]);
+    project.config("[plan-gate]\nreviewer = 'codex'\n");
+    install(&project, &["plan-gate"], &["--host", "codex"]);
+    let review = when_asked(|request| {
+        assert!(request.text().contains("Farewells") && !request.text().contains("The gate is"));
+        assert!(request.body.to_string().contains("read-only"));
+        say(r#"{"findings": [{"severity": "MINOR", "title": "No test is planned"}]}"#)
+    });
+    let turn = Headless::new("codex", &project)
+        .prompt("Greet", [shell(".claude/hooks/plan-gate review"), review]);
+    turn.assert_sent("Round 1 (by codex)");
 }

@@ -14,6 +14,7 @@ fn investigating_and_planning_go_on() {
     let by_path = format!("{} review", gatehouse_tests::binary(HOOK).display());
     let commands = [
         "git fetch origin && git log -3",
+        "cargo test",
         "echo x > \"$TMPDIR/x\"; rm \"$TMPDIR\"/x*",
         "git -C \"$TMPDIR\" init",
         "mkdir -p notes && echo x > notes/a.md",
@@ -35,6 +36,7 @@ fn changes_are_denied_in_every_closed_state_and_mode() {
     let commands = [
         "git commit -am x",
         "git push",
+        "npm install left-pad",
         "node -e \"require('fs').writeFileSync('a.txt', '')\"",
         "plan-gate status > a.txt",
         "sh -c 'plan-gate status; rm a.txt'",

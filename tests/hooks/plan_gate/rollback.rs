@@ -62,7 +62,7 @@ fn the_gate_closes_and_the_reason_reaches_the_next_review() {
     project.run(&["rollback"]).failure().stderr(contains("rolled back already"));
 
     project.type_in("PLAN APPROVED");
-    project.edit("s1").assert(Deny, "ROLLED_BACK");
+    project.edit("s1").assert(Deny, "ROLLED_BACK: the user took the last attempt back (it broke");
     project.outside_round(CLEAN).success().stdout(contains("Round 1"));
     assert_holds(&project.read(project.temp.join("prompt")), &["it broke $(the) cache"]);
     assert_eq!(project.read(GATE), "IN_REVIEW\n");

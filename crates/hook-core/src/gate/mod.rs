@@ -121,6 +121,10 @@ impl Gate {
         }
     }
 
+    pub fn is_open(&self, session: Option<&str>) -> bool {
+        matches!(self.access(session), Access::Session(_) | Access::Everyone)
+    }
+
     /// The phase as one session meets it: another session's approval leaves it locked.
     pub fn phase_for(&self, session: Option<&str>) -> Phase {
         match (self.access(session), self.phase) {
@@ -245,7 +249,7 @@ mod tests {
             steps in prop::collection::vec((0..6, 0..2usize, 0..2usize), 0..12)
         ) {
             let (sessions, plans) = (["a", "b\nAPPROVED"], [plan("1"), plan("2")]);
-            let is_open = |gate: &Gate, session| gate.phase_for(Some(session)) == Phase::Approved;
+            let is_open = |gate: &Gate, session| gate.is_open(Some(session));
             let mut gate = Gate::default();
             for (kind, session, plan) in steps {
                 let (session, plan) = (sessions[session], &plans[plan]);

@@ -111,6 +111,10 @@ impl Review {
         self.findings.iter().filter(|one| !one.resolved && one.severity == Severity::Blocker)
     }
 
+    pub fn is_blocked(&self) -> bool {
+        self.open_blockers().next().is_some()
+    }
+
     pub fn self_reported_rounds(&self) -> usize {
         self.rounds.iter().filter(|round| round.source == Source::SelfReported).count()
     }

@@ -80,8 +80,7 @@ impl Filed {
             let shared = lines(plan).into_iter().filter(|line| self.lines.contains(line));
             shared.count() * 2 > self.lines.len()
         };
-        let is_blocked = self.review.open_blockers().next().is_some();
-        !self.approved && (!is_over || (is_blocked && is_much_the_same()))
+        !self.approved && (!is_over || (self.review.is_blocked() && is_much_the_same()))
     }
 }
 
