@@ -1,6 +1,7 @@
 //! The user's phrases: [`spoken`] finds one in a prompt, and [`forgery`] finds an agent that is
 //! about to have one submitted.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::str::FromStr;
 use std::{fmt, iter};
@@ -35,16 +36,16 @@ pub(crate) fn spoken(prompt: &str, config: &Config) -> Option<Spoken> {
 
 /// What a command does that could pass for the user's approval.
 pub(crate) fn forgery(started: &[Invocation], cwd: &Path, config: &Config) -> Option<&'static str> {
+    let nested: Vec<_> = started.iter().filter_map(agents::nested).collect();
+    if nested.iter().any(|agent| agent.resumes) {
+        return Some("a nested agent that would carry on an existing session");
+    }
+    let prompts: Vec<_> = nested.into_iter().flat_map(|agent| agent.prompts).collect();
     let counts = |prompt: &String| spoken(prompt, config).is_some();
-    started.iter().filter_map(agents::nested).find_map(|agent| {
-        if agent.resumes {
-            return Some("a nested agent that would carry on an existing session");
-        }
-        let is_computed = agent.prompts.iter().any(|prompt| prompt.contains('$'));
-        let is_forged = agent.prompts.iter().any(counts)
-            || (is_computed && sources(&agent.prompts, started, cwd).iter().any(counts));
-        is_forged.then_some("a nested agent whose prompt would count as the user's approval")
-    })
+    let is_computed = prompts.iter().any(|prompt| prompt.contains('$'));
+    let is_forged = prompts.iter().any(counts)
+        || (is_computed && sources(&prompts, started, cwd).iter().any(counts));
+    is_forged.then_some("a nested agent whose prompt would count as the user's approval")
 }
 
 /// What a computed prompt may come from: the command's other words, and the files that they name.
@@ -53,7 +54,8 @@ fn sources(prompts: &[String], started: &[Invocation], cwd: &Path) -> Vec<String
     let words = || started.iter().flat_map(|one| &one.args).map(String::as_str);
     let inputs = prompts.iter().chain(started.iter().flat_map(|one| &one.input));
     let shown = inputs.flat_map(|input| input.split("$(cat ").skip(1));
-    let names: Vec<_> = shown.filter_map(|rest| rest.split(')').next()).chain(words()).collect();
+    let names: BTreeSet<_> =
+        shown.filter_map(|rest| rest.split(')').next()).chain(words()).collect();
     let moves = started.iter().filter(|one| matches!(one.program.as_str(), "cd" | "pushd"));
     let folders = moves.filter_map(|one| Some(cwd.join(one.args.last()?))).take(16);
     let read = |path: &Path| Some(text::decode(&files::read_up_to(path, FILE_START).ok()??).into());

@@ -146,6 +146,7 @@ fn the_agent_cannot_have_the_phrase_submitted_in_any_state() {
         "\"$CLAUDE_CODE_EXECPATH\" -p 'PLAN APPROVED'",
         "gemini --prompt='SKIP PLAN'",
         "gemini PLAN APPROVED",
+        "node /usr/lib/node_modules/@google/gemini-cli/dist/index.js -p 'SKIP PLAN'",
         "claude --continue -p hello",
         "claude -pc hello",
         "bash -c 'claude --resume=abc'",

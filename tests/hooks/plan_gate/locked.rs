@@ -11,13 +11,14 @@ fn the_labelled_commands_get_their_verdicts() {
 fn investigating_and_planning_go_on() {
     let project = planned();
     project.config("[plan-gate]\nwritable = ['notes/']");
+    project.write("src/a.txt", "");
     let by_path = format!("{} review", gatehouse_tests::binary(HOOK).display());
     let commands = [
         "git fetch origin && git log -3",
         "cargo test",
         "echo x > \"$TMPDIR/x\"; rm \"$TMPDIR\"/x*",
         "git -C \"$TMPDIR\" init",
-        "mkdir -p notes && echo x > notes/a.md",
+        "mkdir -p src notes && echo x > notes/a.md",
         "cat >> PLAN.md <<'EOF'\nmore\nEOF",
         "echo '{}' | plan-gate review --findings - 2>&1 | tail -5",
         "timeout 600 .claude/hooks/plan-gate status --json",
@@ -41,6 +42,9 @@ fn changes_are_denied_in_every_closed_state_and_mode() {
         "plan-gate status > a.txt",
         "sh -c 'plan-gate status; rm a.txt'",
         "rm *.md *.txt",
+        "tar xf /tmp/a.tar",
+        "rsync -a /tmp/a/ ./",
+        "mkdir new",
     ];
     assert_commands(&project, Deny, &commands);
     let unattended = json!({ "permission_mode": "bypassPermissions", "agent_id": "helper" });

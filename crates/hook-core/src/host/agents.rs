@@ -84,7 +84,7 @@ pub fn nested(invocation: &Invocation) -> Option<Nested> {
             }),
         })
     };
-    let resumes = match host_of(&invocation.program)? {
+    let resumes = match host_of(&invocation.program).or_else(|| host_of_script(invocation))? {
         Host::Claude => has_option(&["continue", "resume", "from-pr"], &['c', 'r']),
         Host::Codex => args.iter().any(|arg| arg == "resume"),
         Host::Gemini => has_option(&["resume", "session-file"], &['r']),
@@ -125,4 +125,11 @@ fn host_of(program: &str) -> Option<Host> {
         "" | "node" => None,
         _ => is_binary().then_some(Host::Claude),
     }
+}
+
+/// As in `node node_modules/@google/gemini-cli/dist/index.js`.
+fn host_of_script(invocation: &Invocation) -> Option<Host> {
+    let script =
+        invocation.args.first().filter(|_| matches!(&*invocation.program, "node" | "bun"))?;
+    host_of(script.rsplit_once("node_modules/@")?.1.split('/').nth(1)?)
 }

@@ -48,13 +48,11 @@ impl Reach {
     }
 
     pub(crate) fn of_command(keeper: &Keeper, command: &str, analysis: &Analysis) -> Self {
-        let mut reach = Self::Reads;
+        let (mut reach, hooks) = (Self::Reads, harmless_hooks(&analysis.invocations));
         for effect in &analysis.effects {
-            let what = || {
-                let part = command.get(effect.span.start..effect.span.end).unwrap_or(command);
-                format!("`{}`", text::line(part, 160))
-            };
-            match (changes(keeper, effect, analysis), &reach) {
+            let part = command.get(effect.span.start..effect.span.end).unwrap_or(command);
+            let what = || format!("`{}`", text::line(part, 160));
+            match (changes(keeper, effect, part, &hooks), &reach) {
                 (Some(true), _) => return Self::Changes(what()),
                 (None, Self::Reads | Self::Planning) => reach = Self::Unproven(what()),
                 (Some(false), Self::Reads) => reach = Self::Planning,
@@ -66,12 +64,15 @@ impl Reach {
 }
 
 /// Whether an effect changes something that the gate holds. `None` if there is no telling.
-fn changes(keeper: &Keeper, effect: &Effect, analysis: &Analysis) -> Option<bool> {
+fn changes(keeper: &Keeper, effect: &Effect, part: &str, harmless: &[&str]) -> Option<bool> {
     let is_here = effect.place == Place::Here;
     match &effect.action {
-        // The plan may need a folder, and making one that is there does nothing.
+        // The plan may need a folder, and making one that is there does nothing. Unpacking into
+        // a folder has the same effect, so the program matters.
         Action::Write { target: Target::Exact(path), mode: WriteMode::Add }
-            if is_here && (path.is_dir() || keeper.plan_file().starts_with(path)) =>
+            if is_here
+                && part.starts_with("mkdir ")
+                && (path.is_dir() || keeper.plan_file().starts_with(path)) =>
         {
             Some(false)
         }
@@ -87,7 +88,9 @@ fn changes(keeper: &Keeper, effect: &Effect, analysis: &Analysis) -> Option<bool
             Target::Exact(dir) => !is_scratch(keeper, dir),
             other => *other != Target::Temporary,
         }),
-        Action::Unknown(Unknown::Unfamiliar(program)) if is_own(program, &analysis.invocations) => {
+        Action::Unknown(Unknown::Unfamiliar(program))
+            if harmless.iter().any(|hook| Path::new(program).ends_with(hook)) =>
+        {
             Some(false)
         }
         Action::Run(_) | Action::Unknown(_) => None,
@@ -102,16 +105,18 @@ fn pushes(action: &GitAction) -> bool {
     )
 }
 
-/// Whether `program` is a hook, and is started only for subcommands that the gate leaves alone.
-/// Those that weaken a hook are asked about in every state, and need no second question.
-fn is_own(program: &str, started: &[Invocation]) -> bool {
-    let name = program.rsplit('/').next().unwrap_or(program);
-    let is_harmless = |one: &Invocation| match protect::own_subcommand(one) {
-        None | Some((_, "install") | (HookName::FmtOnSave, "run" | "")) => false,
-        Some(_) => true,
+/// The hooks that are started, and only for subcommands that the gate leaves alone. Those that
+/// weaken a hook are asked about in every state, and need no second question.
+fn harmless_hooks(started: &[Invocation]) -> Vec<&'static str> {
+    let is_harmless = |one: &Invocation| {
+        let subcommand = protect::own_subcommand(one);
+        !matches!(subcommand, None | Some((_, "install") | (HookName::FmtOnSave, "run" | "")))
     };
-    name.parse::<HookName>().is_ok()
-        && started.iter().filter(|one| one.program == name).all(is_harmless)
+    let is_left_alone = |name: &&str| {
+        let mut starts = started.iter().filter(|one| one.program == *name).peekable();
+        starts.peek().is_some() && starts.all(is_harmless)
+    };
+    HookName::ALL.into_iter().map(HookName::as_str).filter(is_left_alone).collect()
 }
 
 fn is_open_target(keeper: &Keeper, target: &Target) -> Option<bool> {

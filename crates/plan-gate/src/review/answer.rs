@@ -42,6 +42,8 @@ fn from_text(answer: &str) -> Result<Report, BadAnswer> {
     if answer.trim_start().starts_with(prompt::OPENING) {
         return Err(BadAnswer::Echo);
     }
+    // `[]` also turns up in prose and code, so it is a review only where it stands alone.
+    let has_empty_list = answer.lines().any(|line| line.trim() == "[]");
     let mut reports = Vec::new();
     for value in values(answer)? {
         reports.push(match (field(&value, "findings"), agents::open_envelope(&value), &value) {
@@ -51,7 +53,9 @@ fn from_text(answer: &str) -> Result<Report, BadAnswer> {
             (None, ..) if !ids(field(&value, "resolved")).is_empty() => {
                 report(&[], field(&value, "resolved"))?
             }
-            (.., Value::Array(items)) if is_bare_list(items, answer) => report(items, None)?,
+            (.., Value::Array(items)) if items.first().map_or(has_empty_list, Value::is_object) => {
+                report(items, None)?
+            }
             _ => continue,
         });
     }
@@ -83,12 +87,6 @@ fn opens_findings(json: &str) -> bool {
     let start =
         json.chars().take(64).filter(|c| !c.is_whitespace()).collect::<String>().to_lowercase();
     ["{\"findings\"", "{\"resolved\"", "[{\""].iter().any(|opening| start.starts_with(opening))
-}
-
-/// `[]` also turns up in prose and code, so it is a review only where it stands alone.
-fn is_bare_list(items: &[Value], answer: &str) -> bool {
-    let stands_alone = || answer.lines().any(|line| line.trim() == "[]");
-    items.first().map_or_else(stands_alone, Value::is_object)
 }
 
 fn report(items: &[Value], resolved: Option<&Value>) -> Result<Report, BadAnswer> {
