@@ -7,6 +7,9 @@ use shell_effects::{FileKind, MAX_TEXT, Machine};
 
 use crate::{files, host, text};
 
+/// Enough of a file to tell a compiled program from a script.
+const HEAD: usize = 4096;
+
 /// Answers the analyser's questions from this process's environment and the disk.
 #[derive(Debug)]
 pub struct ThisMachine;
@@ -35,7 +38,14 @@ impl Machine for ThisMachine {
     }
 
     fn text(&self, path: &Path) -> Option<String> {
-        // Room for a BOM, so that a file over the limit is still over it once decoded.
-        Some(text::decode(&files::read_up_to(path, MAX_TEXT + 4).ok()??).into_owned())
+        let mut bytes = files::read_up_to(path, HEAD).ok()??;
+        if text::decode(&bytes).contains('\0') {
+            return None;
+        }
+        if bytes.len() == HEAD {
+            // Room for a BOM, so that a file over the limit is still over it once decoded.
+            bytes = files::read_up_to(path, MAX_TEXT + 4).ok()??;
+        }
+        Some(text::decode(&bytes).into_owned())
     }
 }

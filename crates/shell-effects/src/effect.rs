@@ -234,6 +234,8 @@ pub enum Unknown {
     Computed,
     #[error("it runs code straight from a download")]
     Downloaded,
+    #[error("it runs code from a named pipe or a device")]
+    Streamed,
     #[error("{0} is not a command that is known to only read")]
     Unfamiliar(String),
     #[error("it is over the limit of {0}")]

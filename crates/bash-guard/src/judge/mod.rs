@@ -178,6 +178,9 @@ impl<'a> Judge<'a> {
             Action::Git { dir, action } => self.git(step, dir, action),
             Action::Destroy { loss, what, file } => self.destroy(step, *loss, what, file.as_ref()),
             Action::Unknown(Unknown::Downloaded) => self.report(rules::RUN_DOWNLOAD, step, ""),
+            Action::Unknown(cause @ Unknown::Streamed) => {
+                self.report(rules::UNPARSED, step, &cause.to_string());
+            }
             Action::Unknown(cause @ Unknown::Limit(limit)) => {
                 // The agent can split its own command, but not a script that it only starts.
                 let own = *limit != Limit::Expansion && step.effect.script.is_none();

@@ -60,7 +60,7 @@ impl Shell<'_> {
     /// Runs `body`, and keeps only the effects that are certain. Says whether there were others.
     pub(crate) fn definite(&mut self, body: impl FnOnce(&mut Self)) -> bool {
         self.sift(body, |action| match action {
-            Action::Unknown(cause) => *cause == Unknown::Downloaded,
+            Action::Unknown(cause) => matches!(cause, Unknown::Downloaded | Unknown::Streamed),
             Action::Run(_) => false,
             Action::Write { target, .. } | Action::Delete { target, .. } => {
                 !matches!(target, Target::Unknown(_))

@@ -162,7 +162,15 @@ impl Shell<'_> {
         let content = self.content(word);
         let text = self.filled(&content);
         let unread = matches!(self.sole_origin(&text), Some(Origin::Content(_) | Origin::Computed));
-        (!unread).then_some(text)
+        (!unread || self.is_streamed(&text)).then_some(text)
+    }
+
+    /// Whether `text` comes from a FIFO or a device, which reading would drain.
+    pub(super) fn is_streamed(&mut self, text: &str) -> bool {
+        text.chars().any(|c| match self.origin(c).cloned() {
+            Some(Origin::Content(path)) => self.kind(&path) == Some(FileKind::Special),
+            _ => false,
+        })
     }
 
     /// The text that this command has put in the file `word`.

@@ -69,8 +69,12 @@ impl Shell<'_> {
 
     /// Records that `code` runs, and that we cannot tell what it is.
     pub(crate) fn run_unknown(&mut self, code: &str) {
-        let downloaded = self.holds(code, &Origin::Downloaded);
-        self.unknown(if downloaded { Unknown::Downloaded } else { Unknown::Computed });
+        let cause = match self.holds(code, &Origin::Downloaded) {
+            true => Unknown::Downloaded,
+            false if self.is_streamed(code) => Unknown::Streamed,
+            false => Unknown::Computed,
+        };
+        self.unknown(cause);
     }
 
     /// Runs `body`, whose changes to variables and the directory end with it.
