@@ -17,7 +17,6 @@ fn investigating_and_planning_go_on() {
         "git fetch origin && git log -3",
         "cargo test",
         "echo x > \"$TMPDIR/x\"; rm \"$TMPDIR\"/x*",
-        "git -C \"$TMPDIR\" init",
         "mkdir -p src notes && echo x > notes/a.md",
         "cat >> PLAN.md <<'EOF'\nmore\nEOF",
         "echo '{}' | plan-gate review --findings - 2>&1 | tail -5",
@@ -72,6 +71,7 @@ fn what_cannot_be_proved_follows_the_config() {
     let project = planned();
     let doubtful = [
         payload::bash("mystery --flag"),
+        payload::bash("cd \"$TMPDIR\" && git commit -m x"),
         payload::bash("sh -c 'plan-gate status; mystery'"),
         payload::bash("fmt-on-save run a.txt"),
         payload::tool("PowerShell", json!({ "command": "Get-ChildItem" })),

@@ -84,10 +84,12 @@ fn changes(keeper: &Keeper, effect: &Effect, part: &str, harmless: &[&str]) -> O
             is_open_target(keeper, target).map(|open| !open)
         }
         Action::Git { action: GitAction::Fetch, .. } | Action::Run(Task::Check) => Some(false),
-        Action::Git { dir, action } if is_here && !pushes(action) => Some(match dir {
-            Target::Exact(dir) => !is_scratch(keeper, dir),
-            other => *other != Target::Temporary,
-        }),
+        // From a scratch repository, git can still reach the user's config or another repository.
+        Action::Git { dir, action } if is_here && !pushes(action) => match dir {
+            Target::Exact(dir) if is_scratch(keeper, dir) => None,
+            Target::Temporary => None,
+            _ => Some(true),
+        },
         Action::Unknown(Unknown::Unfamiliar(program))
             if harmless.iter().any(|hook| Path::new(program).ends_with(hook)) =>
         {
