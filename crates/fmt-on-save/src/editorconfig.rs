@@ -33,7 +33,8 @@ pub(crate) fn settings(tree: &Tree, document: &Document) -> Vec<Setting> {
         if let Some(glob) = line.strip_prefix('[').and_then(|line| line.strip_suffix(']')) {
             (section, applies) = (glob, section_matches(glob, path));
         } else if applies && let Some((key, value)) = line.split_once('=') {
-            let [section, key, value] = [section, key, value].map(|s| s.trim().to_lowercase());
+            let [section, key, value] =
+                [section, key, value].map(|s| s.trim().trim_matches('"').to_lowercase());
             found.push(Setting { section, key, value });
         }
     }

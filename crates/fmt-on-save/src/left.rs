@@ -20,7 +20,7 @@ pub(crate) enum Left {
     UnknownType,
     #[error("no formatter is configured for {} in this project. To turn one on, {}", .0.title(), .0.advice())]
     Unconfigured(Language),
-    #[error("{file} cannot be read, so the project's choice of formatter is not known: {cause}")]
+    #[error("{file} cannot be read, so the project's style is not known: {cause}")]
     BadConfig { file: String, cause: String },
     #[error("{name} is the formatter here ({why}), but it is not installed{detail}")]
     Missing { name: String, why: String, detail: String },

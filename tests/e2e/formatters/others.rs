@@ -40,7 +40,7 @@ fn clang_format_imposes_no_style_and_leaves_ignored_and_broken_files() {
 #[test]
 fn shfmt_follows_editorconfig_and_its_ignore_key() {
     let config =
-        "[{**.sh,bin/*}]\nindent_style = space\nindent_size = 3\n[old/**]\nignore = true\n";
+        "[{**.sh,bin/*}]\nindent_style = space\nindent_size = 3\n[old/**]\nignore = \"true\"\n";
     let project = project(&[(".editorconfig", config)]);
     for name in ["a/b.sh", "bin/tool"] {
         assert_eq!(

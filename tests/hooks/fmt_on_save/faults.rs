@@ -67,4 +67,8 @@ fn a_manifest_that_does_not_parse_is_named_and_not_guessed_past() {
     let project = project(&[("ruff.toml", ""), ("a/pyproject.toml", "[tool.black\n")]);
     stand_in(&project, "ruff", "tr -s ' '");
     assert!(notice(&project, "a/b.py").contains("a/pyproject.toml cannot be read"));
+
+    project.write("Cargo.toml", "[package\nedition = '2024'");
+    stand_in(&project, "rustfmt", "tr -s ' '");
+    assert!(notice(&project, "a/b.rs").contains("Cargo.toml cannot be read"));
 }

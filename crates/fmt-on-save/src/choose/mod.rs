@@ -111,6 +111,10 @@ fn built_in<'a>(
     if name == "zig" && tree.file.extension().is_some_and(|extension| extension == "zon") {
         args.push("--zon".into());
     }
+    // An edition or a list of excludes may have been in it.
+    if let Some(fault) = tree.folders.iter().find_map(|folder| tree.fault(folder)) {
+        return Err(fault);
+    }
     let (dir, sign) = sign.unzip();
     let beside = || tree.file.parent().unwrap_or(&tree.root).to_owned();
     Ok(Choice {
