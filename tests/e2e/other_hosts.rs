@@ -28,9 +28,11 @@ macro_rules! on_both_hosts {
 
 on_both_hosts!(
     a_locked_edit_is_refused_and_then_approved,
+    the_users_phrase_opens_the_gate,
     a_destructive_command_is_refused,
     a_question_for_the_user_becomes_a_refusal,
     a_failing_check_blocks_the_stop,
+    a_check_that_keeps_failing_ends_within_the_budget,
     an_edited_file_is_formatted,
     a_clone_without_the_binaries_can_talk_but_not_edit,
     a_guard_that_is_killed_refuses_the_call,
@@ -72,6 +74,13 @@ fn a_locked_edit_is_refused_and_then_approved(host: &str) {
     assert_eq!(project.read("hello.txt"), "hello\n");
 }
 
+fn the_users_phrase_opens_the_gate(host: &str) {
+    let project = project_with(host, &["plan-gate"]);
+    let turn = Headless::new(host, &project)
+        .prompt("SKIP PLAN\nAdd a greeting", [write("hello.txt", "hello\n")]);
+    assert!(project.path("hello.txt").exists(), "{turn}");
+}
+
 fn a_destructive_command_is_refused(host: &str) {
     let project = project_with(host, &["bash-guard"]);
     project.write("sub/work.txt", "unsaved\n");
@@ -101,7 +110,9 @@ fn shell_in<'a>(host: &str, folder: &str, command: &str) -> Turn<'a> {
 
 fn project_with_a_check(host: &str) -> Scratch {
     let project = project_with(host, &["stop-gate"]);
-    project.config("[stop-gate]\ncheck = [{ name = 'lint', run = '! grep -rh FIXME sub' }]\n");
+    project.config(
+        "[stop-gate]\nmax_blocks = 2\ncheck = [{ name = 'lint', run = '! grep -rh FIXME sub' }]\n",
+    );
     project
 }
 
@@ -118,6 +129,16 @@ fn a_failing_check_blocks_the_stop(host: &str) {
     );
     assert!(turn.requests.len() == 4 && turn.requests[2].text().contains("FIXME later"), "{turn}");
     assert_eq!(project.read("sub/code.txt"), "sound\n");
+}
+
+/// Gemini CLI submits each block as a prompt, which must not start a new budget.
+fn a_check_that_keeps_failing_ends_within_the_budget(host: &str) {
+    let project = project_with_a_check(host);
+    let attempts = ["one", "two", "three"]
+        .map(|name| [shell(&format!("echo FIXME {name} > sub/{name}")), say("Finished.")]);
+    let turn =
+        Headless::new(host, &project).prompt("Write the code", attempts.into_iter().flatten());
+    assert_eq!(turn.requests.len(), 6, "{turn}");
 }
 
 fn an_edited_file_is_formatted(host: &str) {
