@@ -1,6 +1,7 @@
 //! Black-box tests of the built binaries.
 
 mod bash_guard;
+mod faults;
 mod fmt_on_save;
 mod payloads;
 mod plan_gate;
