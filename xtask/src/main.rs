@@ -42,15 +42,14 @@ enum Task {
 }
 
 fn main() -> ExitCode {
-    hook_setup::until_stdout_closes(|| {
-        run(Task::parse()).unwrap_or_else(|error| {
-            // Our libraries' errors already end with their cause.
-            let message = error.chain().map(ToString::to_string).reduce(|all, cause| {
-                if all.ends_with(&cause) { all } else { format!("{all}: {cause}") }
-            });
-            eprintln!("xtask: {}", message.unwrap_or_default());
-            ExitCode::FAILURE
-        })
+    hook_setup::end_when_stdout_closes();
+    run(Task::parse()).unwrap_or_else(|error| {
+        // Our libraries' errors already end with their cause.
+        let message = error.chain().map(ToString::to_string).reduce(|all, cause| {
+            if all.ends_with(&cause) { all } else { format!("{all}: {cause}") }
+        });
+        eprintln!("xtask: {}", message.unwrap_or_default());
+        ExitCode::FAILURE
     })
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use crate::patch::{self, Hunk};
+use crate::trigger::Moment;
 
 #[derive(Debug, PartialEq)]
 pub enum Event {
@@ -94,6 +95,17 @@ pub struct Stop {
 }
 
 impl Event {
+    pub(crate) fn moment(&self) -> Option<Moment> {
+        match self {
+            Self::SessionStart(_) => Some(Moment::SessionStart),
+            Self::Prompt(_) => Some(Moment::Prompt),
+            Self::BeforeTool(_) => Some(Moment::BeforeTool),
+            Self::Edited(_) | Self::PlanAccepted(_) => Some(Moment::AfterTool),
+            Self::Stop(_) => Some(Moment::Stop),
+            Self::Other => None,
+        }
+    }
+
     /// What the event is about, for the log.
     pub(crate) fn subject(&self) -> Option<std::borrow::Cow<'_, str>> {
         let Self::BeforeTool(tool) = self else { return None };

@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 use std::io::{self, Read, Write};
-use std::panic::{self, AssertUnwindSafe};
-use std::process::ExitCode;
+use std::panic;
+use std::process::{self, ExitCode};
 
 use serde::de::DeserializeOwned;
 
@@ -30,14 +30,24 @@ pub trait Hook {
 
 /// Acts as the hook `H` on the payload on stdin.
 pub fn run<H: Hook>() -> ExitCode {
-    // A panic is reported in the reply, and Gemini CLI would read a second report on stderr as one.
-    panic::set_hook(Box::new(|_| {}));
-    let reply = attempt(|| Ok::<_, String>(answer::<H>()))
-        .unwrap_or_else(|cause| unreadable(H::NAME, &cause));
+    on_panic(|cause| unreadable(H::NAME, &cause));
+    ExitCode::from(send(&answer::<H>()))
+}
+
+/// Returns the exit code.
+fn send(reply: &Reply) -> u8 {
     // If the host has gone there is nobody left to tell.
     let _ = io::stdout().write_all(reply.stdout.as_bytes());
     let _ = io::stderr().write_all(reply.stderr.as_bytes());
-    ExitCode::from(reply.code)
+    reply.code
+}
+
+/// Makes a panic, on any thread, end the process with a reply. Nothing has to unwind for that.
+fn on_panic(reply: impl Fn(String) -> Reply + Send + Sync + 'static) {
+    panic::set_hook(Box::new(move |panic| {
+        let cause = format!("internal error: {}", text::line(&panic.to_string(), 300));
+        process::exit(send(&reply(cause)).into())
+    }));
 }
 
 fn answer<H: Hook>() -> Reply {
@@ -52,9 +62,13 @@ fn answer<H: Hook>() -> Reply {
         }
         Err(fault) => (Call::bare(Event::Other), Some(fault)),
     };
-    if call.event == Event::Other && fault.is_none() {
+    let (host, moment) = (call.host, call.event.moment());
+    if let Some(moment) = moment {
+        on_panic(move |cause| host.reply(moment, failure(H::NAME, moment, &cause)));
+    } else if fault.is_none() {
         return Reply::default();
     }
+    let moment = moment.unwrap_or(H::NAME.moment());
 
     let project = Project::find(&call.origin());
     let cwd = call.cwd.unwrap_or_else(paths::current_dir);
@@ -70,13 +84,14 @@ fn answer<H: Hook>() -> Reply {
     let mut verdict = match &fault {
         _ if !enabled => Verdict::pass(),
         Some(fault) => return unreadable(H::NAME, fault),
-        None => decide::<H>(&call.event, &section, &cx),
+        None => H::decide(&call.event, &section, &cx)
+            .unwrap_or_else(|error| failure(H::NAME, moment, &error)),
     };
     for problem in problems {
         verdict = verdict.tell_user(format!("{}: {problem}", H::NAME));
     }
 
-    let mut reply = call.host.reply(&call.event, record(verdict, &call.event, &cx));
+    let mut reply = host.reply(moment, record(verdict, &call.event, &cx));
     if !enabled && H::NAME.is_opt_in() {
         let name = H::NAME;
         reply.stderr = format!(
@@ -92,24 +107,10 @@ fn read_stdin(bytes: &mut Vec<u8>) -> Result<(), PayloadError> {
     if bytes.len() > MAX_PAYLOAD { Err(PayloadError::TooLarge) } else { Ok(()) }
 }
 
-fn decide<H: Hook>(event: &Event, config: &H::Config, cx: &Context) -> Verdict {
-    attempt(|| H::decide(event, config, cx)).unwrap_or_else(|cause| match event {
-        Event::BeforeTool(_) => Verdict::deny("hook-failure", refusal(H::NAME, &cause)),
-        _ => Verdict::pass().tell_user(format!("{} failed: {cause}", H::NAME)),
-    })
-}
-
-/// Runs `work`, and gives an error or a panic as its cause in words.
-fn attempt<T, E: Display>(work: impl FnOnce() -> Result<T, E>) -> Result<T, String> {
-    match panic::catch_unwind(AssertUnwindSafe(work)) {
-        Ok(result) => result.map_err(|error| error.to_string()),
-        Err(panic) => {
-            let message = panic
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or(panic.downcast_ref::<&str>().copied());
-            Err(format!("internal error: {}", text::line(message.unwrap_or("panic"), 200)))
-        }
+fn failure(hook: HookName, moment: Moment, cause: &dyn Display) -> Verdict {
+    match moment {
+        Moment::BeforeTool => Verdict::deny("hook-failure", refusal(hook, cause)),
+        _ => Verdict::pass().tell_user(format!("{hook} failed: {cause}")),
     }
 }
 
@@ -147,10 +148,36 @@ fn record(verdict: Verdict, event: &Event, cx: &Context) -> Verdict {
 mod tests {
     use super::*;
 
+    struct Panicking;
+
+    impl Hook for Panicking {
+        const NAME: HookName = HookName::BashGuard;
+        type Config = std::collections::BTreeMap<String, String>;
+        type Error = String;
+
+        fn decide(_: &Event, _: &Self::Config, _: &Context) -> Result<Verdict, String> {
+            panic!("index 3 is out of range")
+        }
+    }
+
+    /// The test starts itself again to be the hook, since a panic ends the process.
     #[test]
-    fn a_panic_becomes_a_named_cause() {
-        let cause = attempt::<(), String>(|| panic!("index {} is out of range", 3));
-        assert_eq!(cause, Err("internal error: index 3 is out of range".to_owned()));
+    fn a_panic_refuses_the_call_and_names_the_cause() {
+        if std::env::var_os("ACT_AS_HOOK").is_some() {
+            run::<Panicking>();
+        }
+        let mut hook = process::Command::new(std::env::current_exe().unwrap());
+        hook.arg("a_panic_refuses_the_call").env_clear().env("ACT_AS_HOOK", "1");
+        let payload = br#"{"tool_name":"Bash","tool_input":{"command":"ls"}}"#;
+        let output =
+            crate::process::capture(hook, payload, std::time::Duration::from_secs(120)).unwrap();
+        let reply = text::decode(&output.stdout);
+        assert!(output.status.success(), "{reply}");
+        assert!(
+            reply.contains(r#""permissionDecision":"deny""#)
+                && reply.contains("index 3 is out of range"),
+            "{reply}"
+        );
     }
 
     #[test]

@@ -2,9 +2,9 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal};
-use std::panic::{self, AssertUnwindSafe};
+use std::panic;
 use std::path::PathBuf;
-use std::process::ExitCode;
+use std::process::{self, ExitCode};
 
 use clap::{ArgMatches, FromArgMatches, Subcommand};
 use hook_core::config::{self, Loaded};
@@ -56,43 +56,35 @@ pub fn main<P: Program>() -> ExitCode {
     if std::env::args_os().len() <= 1 && !io::stdin().is_terminal() {
         return hook_core::run::<P>();
     }
-    until_stdout_closes(|| {
-        let cli = clap::Command::new(P::NAME.as_str()).version(env!("CARGO_PKG_VERSION"));
-        let matches = Shared::augment_subcommands(P::Command::augment_subcommands(cli))
-            .about(P::SPEC.about)
-            .long_about(None)
-            .after_help(
-                "With no command it acts as the hook, and reads the host's payload on stdin.",
-            )
-            .subcommand_required(true)
-            .arg_required_else_help(true)
-            .get_matches();
-        if matches.subcommand_name().is_some_and(Shared::has_subcommand) {
-            finish::<P>(run_shared(P::SPEC, parse(&matches)))
-        } else {
-            finish::<P>(run_own::<P>(parse(&matches)))
-        }
-    })
+    end_when_stdout_closes();
+    let cli = clap::Command::new(P::NAME.as_str()).version(env!("CARGO_PKG_VERSION"));
+    let matches = Shared::augment_subcommands(P::Command::augment_subcommands(cli))
+        .about(P::SPEC.about)
+        .long_about(None)
+        .after_help("With no command it acts as the hook, and reads the host's payload on stdin.")
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .get_matches();
+    if matches.subcommand_name().is_some_and(Shared::has_subcommand) {
+        finish::<P>(run_shared(P::SPEC, parse(&matches)))
+    } else {
+        finish::<P>(run_own::<P>(parse(&matches)))
+    }
 }
 
-/// Runs a command that prints. When its reader leaves, as `head` does, `println!` panics: that
-/// ends the command quietly and with success.
-pub fn until_stdout_closes(command: impl FnOnce() -> ExitCode) -> ExitCode {
+/// When a command's reader leaves, as `head` does, `println!` panics. After this, that ends the
+/// command quietly and with success.
+pub fn end_when_stdout_closes() {
     let is_closed = |message: &str| {
         message.starts_with("failed printing to std") && message.contains("Broken pipe")
     };
     let report = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
-        if !panic.payload_as_str().is_some_and(is_closed) {
-            report(panic);
+        if panic.payload_as_str().is_some_and(is_closed) {
+            process::exit(0);
         }
+        report(panic);
     }));
-    panic::catch_unwind(AssertUnwindSafe(command)).unwrap_or_else(|panic| {
-        match panic.downcast_ref::<String>() {
-            Some(message) if is_closed(message) => ExitCode::SUCCESS,
-            _ => panic::resume_unwind(panic),
-        }
-    })
 }
 
 fn parse<T: FromArgMatches>(matches: &ArgMatches) -> T {

@@ -16,7 +16,7 @@ mod starter;
 mod target;
 mod uninstall;
 
-pub use cli::{Program, main, until_stdout_closes};
+pub use cli::{Program, end_when_stdout_closes, main};
 pub use doctor::doctor;
 pub use error::SetupError;
 pub use install::{Source, check_install, ensure_registered, install};

@@ -189,15 +189,7 @@ impl Host {
         self.adapter().name
     }
 
-    pub fn reply(self, event: &Event, verdict: Verdict) -> Reply {
-        let moment = match event {
-            Event::SessionStart(_) => Moment::SessionStart,
-            Event::Prompt(_) => Moment::Prompt,
-            Event::BeforeTool(_) => Moment::BeforeTool,
-            Event::Edited(_) | Event::PlanAccepted(_) => Moment::AfterTool,
-            Event::Stop(_) => Moment::Stop,
-            Event::Other => return Reply::default(),
-        };
+    pub(crate) fn reply(self, moment: Moment, verdict: Verdict) -> Reply {
         (self.adapter().reply)(moment, verdict)
     }
 
