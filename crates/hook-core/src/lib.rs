@@ -30,5 +30,5 @@ pub use event::Event;
 pub use machine::ThisMachine;
 pub use name::HookName;
 pub use project::Project;
-pub use runner::{Hook, MAX_PAYLOAD, run};
+pub use runner::{Hook, MAX_PAYLOAD, REVIEWER_VARIABLE, in_reviewer, run};
 pub use verdict::{Decision, Objection, Verdict};

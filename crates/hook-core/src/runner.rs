@@ -17,6 +17,13 @@ use crate::{Context, Decision, Event, HookName, Project, Verdict, paths, text};
 /// The largest payload that is read, in bytes.
 pub const MAX_PAYLOAD: usize = 32 << 20;
 
+/// Set for a plan's reviewer and all that it starts.
+pub const REVIEWER_VARIABLE: &str = "GATEHOUSE_REVIEWER";
+
+pub fn in_reviewer() -> bool {
+    std::env::var_os(REVIEWER_VARIABLE).is_some()
+}
+
 /// One policy.
 pub trait Hook {
     const NAME: HookName;
@@ -69,6 +76,10 @@ fn answer<H: Hook>() -> Reply {
         return Reply::default();
     }
     let moment = moment.unwrap_or(H::NAME.moment());
+    // A reviewer is still guarded, but its prompt is no word of the user's, and it has no work to check.
+    if moment != Moment::BeforeTool && in_reviewer() {
+        return Reply::default();
+    }
 
     let project = Project::find(&call.origin());
     let cwd = call.cwd.unwrap_or_else(paths::current_dir);

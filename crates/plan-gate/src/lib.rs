@@ -41,8 +41,6 @@ impl Hook for PlanGate {
         let keeper = Keeper::in_hook(config, cx);
         match event {
             Event::BeforeTool(tool) => tools::judge(&keeper, tool),
-            // A reviewer's session is told nothing, and its prompt is no word of the user's.
-            _ if review::is_under_way() => Ok(Verdict::pass()),
             Event::SessionStart(start) => events::session_start(&keeper, *start),
             Event::Prompt(prompt) => events::prompt(&keeper, prompt),
             Event::PlanAccepted(plan) => events::plan_accepted(&keeper, plan),

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use hook_core::event::{NativePlan, Tool, ToolAction};
 use hook_core::{Decision, ThisMachine, Verdict, host, paths, protect};
+use shell_effects::Effect;
 
 use crate::approval::Standing;
 use crate::config::Doubt;
@@ -19,6 +20,14 @@ pub(crate) fn judge(keeper: &Keeper, tool: &Tool) -> Result<Verdict, Error> {
     let (guard, reach) = match &tool.action {
         ToolAction::Shell(command) => {
             let analysis = shell_effects::analyze(command, &cx.cwd, &ThisMachine);
+            // In every state, because the part that went unread may write the gate file.
+            if let Some(limit) = analysis.effects.iter().find_map(Effect::refusable_limit) {
+                let reason = format!(
+                    "plan-gate stopped this command (over-limit): it is over the limit of {limit}.\n\
+                     Split it up, or write large text with the file tool."
+                );
+                return Ok(Verdict::deny("over-limit", reason));
+            }
             if let Some(what) = phrase::forgery(&analysis.invocations, &cx.cwd, config) {
                 return Ok(self_approval(what));
             }

@@ -39,6 +39,14 @@ pub struct Effect {
     pub script: Option<String>,
 }
 
+impl Effect {
+    /// The fixed limit that the command's own text is over, which its author can mend by splitting it.
+    pub fn refusable_limit(&self) -> Option<Limit> {
+        let Action::Unknown(Unknown::Limit(limit)) = self.action else { return None };
+        (limit != Limit::Expansion && self.script.is_none()).then_some(limit)
+    }
+}
+
 /// A range of bytes in the text that was analysed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Span {

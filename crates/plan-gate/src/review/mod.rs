@@ -13,7 +13,6 @@ use hook_core::gate::{Finding, Report, Round, Severity, Source, Step};
 use hook_core::log::Outcome;
 use hook_core::text;
 pub(crate) use prompt::HELP;
-pub(crate) use reviewer::is_under_way;
 pub(crate) use reviews::Reviews;
 
 use crate::Error;
@@ -24,7 +23,7 @@ use crate::plan::Plan;
 
 /// With `findings`, records the review that the agent held itself.
 pub(crate) fn run(keeper: &Keeper, findings: Option<&Path>) -> Result<(), Error> {
-    if is_under_way() {
+    if hook_core::in_reviewer() {
         return Err(Error::Refused("a review cannot start inside a review".to_owned()));
     }
     // This finds a state folder that cannot be written before a reviewer has worked for nothing.

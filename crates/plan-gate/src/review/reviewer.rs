@@ -17,8 +17,6 @@ use super::prompt;
 use crate::config::Reviewer;
 use crate::keeper::Keeper;
 
-/// Set for the reviewer and all that it starts.
-const MARK: &str = "GATEHOUSE_REVIEWER";
 const PROGRESS_EVERY: Duration = Duration::from_secs(15);
 
 #[derive(Debug, thiserror::Error)]
@@ -33,13 +31,9 @@ pub(super) enum Failure {
     Answer(#[from] BadAnswer),
 }
 
-pub(crate) fn is_under_way() -> bool {
-    env::var_os(MARK).is_some()
-}
-
 pub(super) fn ask(keeper: &Keeper, brief: &str, round: usize) -> Result<(Source, Report), Failure> {
     let mut command = command(keeper)?;
-    command.current_dir(keeper.base()).env(MARK, "1");
+    command.current_dir(keeper.base()).env(hook_core::REVIEWER_VARIABLE, "1");
     let program = Path::new(command.get_program());
     let name = program.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let limit = keeper.config.review_timeout;
