@@ -7,7 +7,7 @@ use crate::Options;
 use crate::measure::{Race, Runner};
 
 pub(crate) const GUARDS: [&str; 2] = ["bash-guard", "plan-gate"];
-const HOOKS: [&str; 4] = ["bash-guard", "plan-gate", "stop-gate", "fmt-on-save"];
+pub(crate) const HOOKS: [&str; 4] = ["bash-guard", "plan-gate", "stop-gate", "fmt-on-save"];
 
 type Group = fn(&Options);
 
@@ -21,15 +21,24 @@ pub(crate) const GROUPS: [(&str, Group); 7] = [
     ("Subcommands", subcommands),
 ];
 
-const EVERYDAY: [(&str, &str); 7] = [
+const EVERYDAY: [(&str, &str); 10] = [
     ("status", "git status"),
     ("pipeline", "git log --oneline -50 | grep -i fix | awk '{print $1}' | sort -u | head -20"),
     (
         "commit",
         "git add -A && git commit -m \"$(cat <<'EOF'\nFix it (really)\n\nDon't panic.\nEOF\n)\"",
     ),
-    ("redirect", "cargo test --workspace > /tmp/test.log 2>&1; tail -20 /tmp/test.log"),
     ("force-push", "git push --force origin main"),
+    (
+        "inspect",
+        "cd src && ls -la && sed -n '1,80p' lib.rs; rg -n \"fn \\w+\" . 2>/dev/null || true",
+    ),
+    ("loop", "for f in $(find src -name '*.rs'); do if [ -f \"$f\" ]; then echo \"$f\"; fi; done"),
+    (
+        "inline-python",
+        "gh api user | python3 -c \"import json, sys; print(json.load(sys.stdin)['id'])\"",
+    ),
+    ("redirect", "cargo test --workspace > /tmp/test.log 2>&1; tail -20 /tmp/test.log"),
     ("delete-file", "rm notes.txt"),
     ("delete-unsaved", "rm -rf src"),
 ];
@@ -128,7 +137,7 @@ fn helper_events(_: &Options) {
     let scratch = installed();
     let both = ["plan-gate", "stop-gate"];
     race(&scratch, &both, &payload::session_start("startup")).report("session start");
-    race(&scratch, &both, &payload::prompt("Please tidy the parser.")).report("prompt");
+    race(&scratch, &["plan-gate"], &payload::prompt("Please tidy the parser.")).report("prompt");
     let plan = json!({ "tool_name": "ExitPlanMode", "tool_input": {}, "tool_response": { "plan": "# Plan\n" } });
     race(&scratch, &["plan-gate"], &payload::event("PostToolUse", plan)).report("plan accepted");
 }
@@ -157,7 +166,8 @@ fn stops(_: &Options) {
         };
         let race = |payload: Value| Race::new(&scratch, runners.clone()).payload(&payload);
 
-        race(payload::prompt("go")).report(&format!("prompt, {name}"));
+        let close_turn = |_| drop(scratch.send("stop-gate", &payload::stop(false)));
+        race(payload::prompt("go")).before_each(close_turn).report(&format!("prompt, {name}"));
         race(payload::stop(false)).before_each(turn).report(&format!("nothing to do, {name}"));
         let edits = std::cell::Cell::new(0);
         let edit = |round| {

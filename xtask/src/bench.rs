@@ -37,13 +37,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     for hook in HookName::ALL {
         println!("| {hook} | {:.2} |", binaries.join(hook.as_str()).metadata()?.len() as f64 / 1e6);
     }
-    let mut bench = build::cargo("bench");
-    bench.args(["--quiet", "--package", "gatehouse-tests", "--bench", "bench"]);
-    bench.env("GATEHOUSE_BINARIES", binaries).env("BENCH_FILTER", &args.filter);
-    if HookName::FmtOnSave.as_str().contains(&args.filter) {
-        let tools = install_tools()?;
-        bench.env("PATH", path_after(&[&tools.join("bin")])?).env("GATEHOUSE_TOOLS", tools);
-    }
+    let mut bench = command(&binaries, &args.filter)?;
     if args.peers {
         bench.env("BENCH_PEERS", peers(&build::workspace().join("target/peers"))?.to_string());
     }
@@ -54,6 +48,18 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         );
     }
     succeed(&mut bench)
+}
+
+/// Runs the groups whose titles hold `filter`.
+pub(crate) fn command(binaries: &Path, filter: &str) -> Result<Command> {
+    let mut bench = build::cargo("bench");
+    bench.args(["--quiet", "--package", "gatehouse-tests", "--bench", "bench"]);
+    bench.env("GATEHOUSE_BINARIES", binaries).env("BENCH_FILTER", filter);
+    if HookName::FmtOnSave.as_str().contains(filter) {
+        let tools = install_tools()?;
+        bench.env("PATH", path_after(&[&tools.join("bin")])?).env("GATEHOUSE_TOOLS", tools);
+    }
+    Ok(bench)
 }
 
 /// Installs the peers, and returns the name and the command line of each.

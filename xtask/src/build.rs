@@ -2,21 +2,25 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use hook_core::HookName;
+use hook_core::{HookName, text};
 use serde_json::Value;
+
+use crate::layout;
 
 /// A static binary starts without the dynamic loader, and one at a fixed address without patching
 /// the pointers in its tables. Set for the whole workspace, this would break procedural macros;
 /// with `--target` it applies to the hooks alone.
-const STATIC_FLAGS: &str = "-Ctarget-feature=+crt-static -Crelocation-model=static";
+const STATIC_FLAGS: [&str; 2] = ["-Ctarget-feature=+crt-static", "-Crelocation-model=static"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Profile {
     /// Tuned for start-up, and slow to build.
     Dist,
+    /// The same, with its symbols.
+    Traced,
     /// The same binaries that `cargo test` builds.
     Debug,
 }
@@ -27,13 +31,15 @@ pub(crate) fn hooks(profile: Profile) -> Result<PathBuf> {
     cargo.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
     match profile {
         Profile::Debug => _ = cargo.args(["--workspace", "--bins"]),
-        Profile::Dist => {
+        Profile::Dist | Profile::Traced => {
             cargo.args(["--profile", "dist"]);
             cargo.args(HookName::ALL.map(|hook| format!("--package={hook}")));
+            cargo.envs(
+                (profile == Profile::Traced).then_some(("CARGO_PROFILE_DIST_STRIP", "false")),
+            );
             if cfg!(all(target_os = "linux", target_env = "gnu")) {
-                let inherited = env::var("RUSTFLAGS").unwrap_or_default();
-                cargo.args(["--target", "host-tuple"]).env_remove("CARGO_ENCODED_RUSTFLAGS");
-                cargo.env("RUSTFLAGS", format!("{STATIC_FLAGS} {inherited}"));
+                cargo.args(["--target", "host-tuple"]);
+                cargo.env("CARGO_ENCODED_RUSTFLAGS", linux_flags()?.join("\x1f"));
             }
         }
     }
@@ -44,6 +50,25 @@ pub(crate) fn hooks(profile: Profile) -> Result<PathBuf> {
     let folder =
         |message: Value| Some(Path::new(message["executable"].as_str()?).parent()?.to_owned());
     messages.find_map(folder).context("cargo built no binary")
+}
+
+fn linux_flags() -> Result<Vec<String>> {
+    let inherited = env::var("RUSTFLAGS").unwrap_or_default();
+    let mut flags: Vec<_> =
+        STATIC_FLAGS.into_iter().chain(inherited.split_whitespace()).map(str::to_owned).collect();
+    if cfg!(target_arch = "x86_64") && links_with_lld(&inherited) {
+        flags.extend(layout::flags()?);
+    }
+    Ok(flags)
+}
+
+/// Rustup's toolchains bring LLD along; a distribution's may not, and the user may name another.
+fn links_with_lld(flags: &str) -> bool {
+    let libraries = Command::new("rustc").args(["--print", "target-libdir"]).output();
+    let bundled = |found: Output| {
+        Path::new(text::decode(&found.stdout).trim()).with_file_name("bin/gcc-ld").exists()
+    };
+    !flags.contains("link") && libraries.is_ok_and(bundled)
 }
 
 /// The top of the checkout.

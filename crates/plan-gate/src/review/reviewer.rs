@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::process::{Command, ExitStatus, Output};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{env, thread};
 
 use hook_core::gate::{Report, Source};
 use hook_core::host::agents;
