@@ -8,6 +8,7 @@ mod builtins;
 mod code;
 mod conditions;
 mod disk;
+mod earlier;
 mod expand;
 mod flow;
 pub(crate) mod marks;

@@ -7,6 +7,7 @@ use crate::table::{Outcome, is_one_of};
 
 const REMOVES: Outcome = With(remove);
 const COPIES: Outcome = With(copy);
+const MOVES: Outcome = All(&[REMOTE, COPIES, With(move_out)]);
 const MIRRORS: Outcome = With(mirror);
 const FILTERS: &str = "-x= -h= -o= --exclude= --include= --filter= --profile= --region= --acl= \
     --endpoint-url= --cache-control= --content-type= --storage-class= --project= --config= \
@@ -27,7 +28,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("delete|deletefile|purge", REMOVES),
         on("cleanup|dedupe", WIPES_CLOUD),
         on("sync|bisync !--backup-dir", MIRRORS),
-        on("move|moveto", All(&[REMOTE, COPIES])),
+        on("move|moveto", MOVES),
         on("copy|copyto|sync", COPIES),
         on("ls*|cat|size|tree|about|check|*sum|listremotes|version", Reads),
         on("config show|dump|file", Reads),
@@ -64,7 +65,7 @@ pub(super) const S3: Program = program("").options(FILTERS).rules(&[
     on("rm|del", REMOVES).eg("aws s3 rm s3://a --recursive"),
     on("rb", WIPES_CLOUD),
     on("sync --delete|--delete-removed", MIRRORS),
-    on("mv", All(&[REMOTE, COPIES])),
+    on("mv", MOVES),
     on("cp|sync|get|put", COPIES),
     on("ls|la|du|info|cat|presign", Reads),
     on("", REMOTE),
@@ -76,7 +77,7 @@ pub(super) const GCS: Program = program("").options(FILTERS).rules(&[
     on("rm", REMOVES),
     on("rb", WIPES_CLOUD),
     on("rsync -d|--delete-unmatched-destination-objects", MIRRORS),
-    on("mv", All(&[REMOTE, COPIES])),
+    on("mv", MOVES),
     on("cp|rsync", COPIES),
     on("ls|du|cat|stat|hash|version", Reads),
     on("", Sub(&super::clouds::VERBS)),
@@ -107,6 +108,14 @@ fn copy(shell: &mut Shell, args: &Args) {
             shell.write(path, if folder { WriteMode::Add } else { WriteMode::Overwrite });
         }
         _ => REMOTE.apply(shell, args),
+    }
+}
+
+/// A move within a store is a renaming. One to this machine takes the files from all who use them.
+fn move_out(shell: &mut Shell, args: &Args) {
+    if matches!(args.operands[..], [from, to] if from.contains(':') && is_kept(from) && is_local(to))
+    {
+        WIPES_CLOUD.apply(shell, args);
     }
 }
 

@@ -6,14 +6,22 @@ use crate::table::Outcome;
 use crate::table::prelude::*;
 
 pub(super) const PROGRAMS: &[Program] = &[
-    program("aws awslocal")
+    program("awslocal").rules(&[on(
+        "",
+        With(|shell, args| {
+            shell.exec(&[&["aws".into(), "--endpoint-url=:4566".into()], args.words].concat());
+        }),
+    )]),
+    program("aws")
         .options(
             "--profile= --region= --endpoint-url= --output= --query= --color= --ca-bundle= \
-             --cli-read-timeout= --cli-connect-timeout=",
+             --cli-read-timeout= --cli-connect-timeout= --cli-binary-format=",
         )
         .rules(&[
             on("--dry-run|--dryrun|--generate-cli-skeleton", Reads),
             on("... help $", Reads),
+            // LocalStack, which only pretends to be a cloud.
+            on("* delete*|purge-*|terminate-*|rb|rm --endpoint-url=*:4566*", LOCAL),
             on("s3", Sub(&S3)),
             on("rds-data|athena|redshift-data execute-statement|start-query-execution", QUERY)
                 .options("--sql= --query-string="),
@@ -29,6 +37,12 @@ pub(super) const PROGRAMS: &[Program] = &[
                  release-address|remove-account-*|leave-organization|stop-logging|reset-database",
                 WIPES_CLOUD,
             ),
+            on("* stop-instances|stop-db-*", STOPS),
+            on("s3api put-bucket-lifecycle* --lifecycle-configuration=*\"Expiration*", WIPES_CLOUD)
+                .options("--lifecycle-configuration="),
+            on("ecs execute-command", All(&[REMOTE, ShellText(Value("--command"), Container)]))
+                .options("--command="),
+            on("ssm send-command", All(&[REMOTE, With(send_command)])).options("--parameters="),
             on("route53 change-resource-record-sets --change-batch=*DELETE*", WIPES_CLOUD)
                 .options("--change-batch="),
             on(DOWNLOADS, Write(LastOperand, WriteMode::Overwrite))
@@ -50,6 +64,9 @@ pub(super) const PROGRAMS: &[Program] = &[
             .options("--command= --zone="),
         on("compute ssh *", ShellText(Joined, Remote)).options("--zone="),
         on("--sql|--ddl", Sql(Value("--sql|--ddl"), SqlDialect::Other)).options("--sql= --ddl="),
+        on("... sql connect", All(&[Unfamiliar, Sql(Stdin, SqlDialect::Other)])),
+        on("... instances stop|reset", STOPS),
+        on("services disable", STOPS),
         on("sql backups restore", WIPES_DATA),
         on("... get-credentials", LOCAL),
         on("config|components ... set|unset|delete|remove|activate|create|install|update", LOCAL),
@@ -60,6 +77,9 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("deployment * create --mode=complete !-w|-c|--what-if", UNATTENDED).options("--mode="),
         on("vm run-command --scripts", All(&[REMOTE, ShellText(Value("--scripts"), Remote)]))
             .options("--scripts="),
+        on("aks command invoke", All(&[REMOTE, ShellText(Value("-c|--command"), Remote)]))
+            .options("-c= --command="),
+        on("vm|vmss|aks stop|deallocate", STOPS),
         on("storage ... sync --delete-destination", WIPES_CLOUD),
         on("extension|config|account ... remove|unset|clear|set|add", LOCAL),
         on("rest -m|--method=delete", WIPES_CLOUD).options("-m= --method="),
@@ -67,7 +87,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("rest !--output-file", Reads),
         on("", Sub(&VERBS)),
     ]),
-    program("doctl").rules(&[on("... d|del", WIPES_CLOUD), on("", Sub(&VERBS))]),
+    program("doctl").rules(&[on("... d", WIPES_CLOUD), on("", Sub(&VERBS))]),
     program("aws-vault")
         .options("-d= --duration= --region=")
         .rules(&[on("exec *", Exec(Here)), on("list|ls", Reads)]),
@@ -93,8 +113,11 @@ pub(super) const VERBS: Program = program("").options(CONTEXT).rules(&[
     on("--dry-run|--dryrun|--what-if|-h", Reads),
     on("help", Reads),
     on("... tag|tags|label|labels|alias|context|plugin|plugins|cache delete|remove|rm|purge", REMOTE),
+    // What follows these verbs is a name.
+    on("... read|describe delete|purge|remove $", Reads),
+    on("... deploy|execute|invoke delete|purge|remove $", REMOTE),
     on("cdn|afd ... purge", REMOTE),
-    on("... delete|destroy|terminate|purge|rm|remove|drop|wipe|rebuild|reinstall", WIPES_CLOUD)
+    on("... delete|del|destroy|terminate|purge|rm|remove|drop|wipe|rebuild|reinstall|undeploy", WIPES_CLOUD)
         .eg("vultr-cli instance delete 1"),
     on("... get-credentials|login|logout|init|use|switch|link|unlink|install", LOCAL),
     on("... download*|pull|export|save|dump|new", FILES),
@@ -115,3 +138,15 @@ pub(super) const VERBS: Program = program("").options(CONTEXT).rules(&[
     // Last, since `delete-user` after another verb is a name.
     on("... delete-*|*-delete|purge-*", WIPES_CLOUD).eg("az storage blob delete-batch"),
 ]);
+
+/// `--parameters` is JSON, or the shorthand `commands=["a","b"]` or `commands=a`.
+fn send_command(shell: &mut Shell, args: &Args) {
+    let text = args.value("--parameters").unwrap_or_default();
+    let Some((_, given)) = text.split_once("commands") else { return };
+    let list = given.find('[').and_then(|open| given.get(open..=given.rfind(']')?));
+    let script = match list.map(serde_json::from_str::<Vec<String>>) {
+        Some(Ok(lines)) => lines.join("\n"),
+        _ => given.trim_matches(['=', '[', ']', '"', '\'']).into(),
+    };
+    shell.elsewhere(crate::Place::Remote("an instance".into()), |shell| shell.run_shell(&script));
+}

@@ -1,12 +1,14 @@
 //! Kubernetes, Helm, and the tools that make clusters or deploy to them.
 
+use super::databases::PSQL;
 use super::outcomes::*;
+use super::scratch::unless_own;
 use crate::table::is_one_of;
 use crate::table::prelude::*;
 
 /// Kinds that a controller makes again, or that hold nothing.
-const TRANSIENT: &str =
-    "po|pod|pods|job|jobs|rs|replicaset|replicasets|ev|event|events|lease|leases";
+const TRANSIENT: &str = "po|pod|pods|job|jobs|rs|replicaset|replicasets|ev|event|events|lease|leases|hpa|\
+    horizontalpodautoscaler*|pdb|endpoints|csr|certificaterequest*|challenge*";
 
 pub(super) const PROGRAMS: &[Program] = &[
     Program { names: "kubectl oc kubecolor microk8s.kubectl", ..KUBECTL },
@@ -41,8 +43,14 @@ pub(super) const PROGRAMS: &[Program] = &[
                 KUBECTL.apply(shell, "kubectl", &words);
             }),
         ),
+        on(
+            "delete|cluster cluster|delete",
+            With(|shell, args| unless_own(shell, args, WIPES_CLUSTER)),
+        )
+        .options("--name="),
         on("delete|reset", WIPES_CLUSTER),
         on("cluster|node delete|rm", WIPES_CLUSTER),
+        on("ssh", All(&[LOCAL, ShellText(Joined, Remote)])),
         on("get|status|version|ip|logs|docker-env", Reads),
         on("* list|ls|get|view", Reads),
         on("", LOCAL),
@@ -73,7 +81,10 @@ const KUBECTL: Program = program("")
     .rules(&[
         on("exec|rsh *", Exec(Container)).eg("kubectl exec -it db -c pg -- ls -l"),
         on("run * *", All(&[REMOTE, With(run_pod)])),
+        on("debug * *", All(&[REMOTE, With(in_pod)])),
+        on("cnpg psql *", With(|shell, args| PSQL.apply(shell, "psql", after_dashes(args)))),
         on("--dry-run|-h", Reads),
+        on("delete ns|namespace", With(|shell, args| unless_own(shell, args, WIPES_CLUSTER))),
         on("delete", With(delete)),
         on("drain|delete-project", WIPES_CLUSTER),
         on("scale --replicas=0 --all", WIPES_CLUSTER).options("--replicas="),
@@ -113,11 +124,17 @@ fn delete(shell: &mut Shell, args: &Args) {
 
 /// A new pod has nothing of its own to lose, but it can reach the cluster's databases.
 fn run_pod(shell: &mut Shell, args: &Args) {
-    let command: Vec<_> =
-        args.words.iter().skip_while(|word| *word != "--").skip(1).cloned().collect();
-    let place = crate::Place::Container(shell.show(args.path[1]));
     shell.sift(
-        |shell| shell.elsewhere(place, |shell| shell.exec(&command)),
+        |shell| in_pod(shell, args),
         |action| matches!(action, Action::Destroy { loss, .. } if super::throwaway::reaches_out(*loss)),
     );
+}
+
+fn in_pod(shell: &mut Shell, args: &Args) {
+    let place = crate::Place::Container(shell.show(args.path[1]));
+    shell.elsewhere(place, |shell| shell.exec(after_dashes(args)));
+}
+
+pub(super) fn after_dashes<'a>(args: &Args<'a>) -> &'a [String] {
+    args.words.splitn(2, |word| word == "--").nth(1).unwrap_or_default()
 }

@@ -1,6 +1,7 @@
 //! Docker and its kin, Compose, and local virtual machines.
 
 use super::outcomes::*;
+use super::scratch::unless_own;
 use super::throwaway;
 use crate::Invocation;
 use crate::table::prelude::*;
@@ -16,7 +17,8 @@ pub(super) const PROGRAMS: &[Program] = &[
         .rules(&[
             on("compose", Sub(&COMPOSE)),
             on("container|image|buildx|builder", Sub(&OBJECTS)),
-            on("volume rm|remove|prune", WIPES_VOLUME),
+            on("volume rm|remove", With(|shell, args| unless_own(shell, args, WIPES_VOLUME))),
+            on("volume prune", WIPES_VOLUME),
             on("system reset", WIPES_VOLUME),
             on("system prune --volumes", WIPES_VOLUME),
             on("system prune !--filter", EVERY_CONTAINER),
@@ -43,7 +45,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("... delete|rm", Destroy(Loss::Repository)),
         on("inspect|list-tags|ls|digest|manifest|config|catalog !push|put", Reads),
     ]),
-    program("colima limactl multipass orb orbctl docker-machine tart").rules(&[
+    program("colima limactl multipass orb orbctl docker-machine tart rdctl").rules(&[
         on("delete|remove|rm|purge|reset|factory-reset", WIPES_VOLUME),
         on("exec|shell *", Exec(Container)),
         on("list|ls|status|info|version", Reads),
@@ -66,9 +68,21 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("list|show*", Reads),
         on("", LOCAL),
     ]),
-    program("qm pct")
-        .rules(&[on("destroy|rollback", WIPES_VOLUME), on("list|status|config", Reads)]),
-    program("wsl").rules(&[on("--unregister", WIPES_VOLUME), on("-l|--list|--status", Reads)]),
+    program("qm pct machinectl distrobox toolbox").rules(&[
+        on("destroy|rollback|rm|remove", WIPES_VOLUME),
+        on("exec|enter|shell *", All(&[LOCAL, Exec(Container)])),
+        on("list|status|config", Reads),
+    ]),
+    program("devcontainer")
+        .options("--workspace-folder= --config= --container-id=")
+        .rules(&[on("exec", Exec(Container))]),
+    program("wsl").rules(&[
+        on("--unregister", WIPES_VOLUME),
+        on("--shutdown|-t|--terminate", STOPS),
+        on("-l|--list|--status", Reads),
+    ]),
+    program("adb").options("-s= -t= -H= -P=").in_order().rules(&[on("shell", With(on_phone))]),
+    program("fastboot").rules(&[on("-w", WIPES_VOLUME), on("erase|format*", WIPES_VOLUME)]),
     program("vagrant").options("-c= --command=").rules(&[
         on("destroy", WIPES_VOLUME),
         on("snapshot delete|restore|pop", WIPES_VOLUME),
@@ -77,9 +91,10 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("* list|outdated", Reads),
         on("", LOCAL),
     ]),
-    program("ddev lando").rules(&[
+    program("ddev lando wp-env").rules(&[
         on("delete|destroy", WIPES_VOLUME),
         on("stop -R|--remove-data", WIPES_VOLUME),
+        on("import-db|db-import !--no-drop|--no-wipe", WIPES_DATA),
         on("exec", Exec(Container)),
         on("wp|drush|artisan|mysql|psql", With(|shell, args| shell.exec(args.words))),
         on("list|describe|info|logs|status|version", Reads),
@@ -135,9 +150,9 @@ fn remove(shell: &mut Shell, args: &Args) {
             "awk" => has(it, "/*|*~*|*==*"),
             name => name == "head",
         };
-        pipeline.split_first().is_some_and(|(first, filters)| {
-            is_one_of("docker|podman|nerdctl", &first.program)
-                && has(first, "ps|ls|list|images")
+        let start = pipeline.iter().position(|it| is_one_of("docker|podman|nerdctl", &it.program));
+        start.and_then(|at| pipeline[at..].split_first()).is_some_and(|(first, filters)| {
+            has(first, "ps|ls|list|images")
                 && !has(first, "compose|-f*|-*qf|-*af|--filter*|-l*|-ql|--latest|-n*|--last*")
                 && first.args.last().is_some_and(|it| is_one_of("-*|ps|ls|list|images|*{{*", it))
                 && !filters.iter().any(picks)
@@ -167,4 +182,13 @@ pub(super) fn copy(shell: &mut Shell, args: &Args) {
         }
         _ => LOCAL.apply(shell, args),
     }
+}
+
+/// Apps under test leave single files all over a phone, so only whole folders count.
+fn on_phone(shell: &mut Shell, args: &Args) {
+    Unfamiliar.apply(shell, args);
+    shell.sift(
+        |shell| ShellText(Joined, Remote).apply(shell, args),
+        |action| matches!(action, Action::Delete { mode: DeleteMode::Recursive, .. }),
+    );
 }

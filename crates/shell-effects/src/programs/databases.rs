@@ -1,6 +1,7 @@
 //! SQL clients, and the tools that dump, restore and drop their databases.
 
 use super::outcomes::*;
+use super::scratch::{is_own, unless_own};
 use crate::Invocation;
 use crate::table::prelude::*;
 use crate::table::{Outcome, is_one_of};
@@ -56,7 +57,9 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("node status|ls", Reads),
     ]),
     Program { names: "cqlsh ycqlsh trino presto hive beeline spark-sql", ..EXECUTE },
-    Program { names: "snowsql", ..QUERY },
+    Program { names: "snowsql impala-shell isql", ..QUERY },
+    program("db2").rules(&[on("", Sql(Joined, Other))]),
+    program("dolt").rules(&[on("sql", Sub(&QUERY))]),
     program("snow").rules(&[
         on("sql", Sub(&QUERY)),
         on("... drop", WIPES_DATA),
@@ -72,7 +75,9 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("ls|show|head|version|help|get-iam-policy", Reads),
         on("", REMOTE),
     ]),
-    program("dropdb").rules(&[on("", DROPS)]),
+    program("dropdb")
+        .options("-h= -p= -U= --host= --port= --username=")
+        .rules(&[on("", With(|shell, args| unless_own(shell, args, DROPS)))]),
     program("dropuser pg_dropcluster pg_resetwal").rules(&[on("", WIPES_DATA)]),
     program("createdb createuser vacuumdb reindexdb initdb pgbench").rules(&[on("", DATA)]),
     reads("pg_isready pg_lsclusters pg_config mysqlshow"),
@@ -88,7 +93,8 @@ pub(super) const PROGRAMS: &[Program] = &[
         ],
     ),
     program("pg_ctl pg_ctlcluster").options("-D= -m= -l= -o= --pgdata=").rules(&[
-        on("... stop|kill !-D|--pgdata=/tmp/*|.*", STOPS),
+        on("... stop|kill -D|--pgdata=/var/*|/usr/*|/opt/*|/srv/*|/data*|/Library/*", STOPS),
+        on("... stop|kill !-D|--pgdata", STOPS),
         on("... status", Reads),
         on("", LOCAL),
     ]),
@@ -134,26 +140,36 @@ const QUERY: Program = program("").options("-q= -f= -o= --query= --filename=").r
 ]);
 
 /// SQL that another program prints cannot be read, but some programs are known to print drops.
-fn piped_wipe(shell: &mut Shell, args: &Args) {
-    let prints_drops = |source: &Invocation| {
+pub(super) fn piped_wipe(shell: &mut Shell, args: &Args) {
+    let printed = |source: &Invocation| {
         let has = |list| source.args.iter().any(|word| is_one_of(list, &word.to_lowercase()));
         match source.program.as_str() {
-            "pg_dump" | "pg_dumpall" | "pg_restore" => has("-c|--clean"),
-            "mysqldump" | "mariadb-dump" => !has("--no-create-info|--skip-add-drop-table"),
-            "psql" | "mysql" | "mariadb" => has("*select*'drop *|*select*'truncate *"),
-            _ => has("sqlflush"),
+            "pg_dump" | "pg_dumpall" | "pg_restore" => has("-c|--clean").then_some(WIPES_DATA),
+            "mysqldump" | "mariadb-dump" => {
+                (!has("--no-create-info|--skip-add-drop-table")).then_some(WIPES_DATA)
+            }
+            _ if has("*select*'drop table*|*select*'drop database*") => Some(DROPS),
+            _ => has("sqlflush|*select*'drop *|*select*'truncate *").then_some(WIPES_DATA),
         }
     };
-    if shell.sources(&shell.raw_input().unwrap_or_default()).iter().any(prints_drops) {
-        WIPES_DATA.apply(shell, args);
-    }
+    let wipe = shell.sources(&shell.raw_input().unwrap_or_default()).iter().find_map(printed);
+    wipe.unwrap_or(Reads).apply(shell, args);
 }
 
 /// The commands share a session, so a later one may roll an earlier one back.
 fn psql_commands(shell: &mut Shell, args: &Args) {
     let end = |text: &str| if text.trim_start().starts_with('\\') { "\n" } else { "\n;\n" };
     let script: String = args.values("-c|--command").flat_map(|text| [text, end(text)]).collect();
-    shell.sql(&script, Postgres, None);
+    let words: Vec<_> = script.split([' ', '\n', ';']).filter(|word| !word.is_empty()).collect();
+    match words[..] {
+        [drop, kind, name]
+            if format!("{drop} {kind}").eq_ignore_ascii_case("drop database")
+                && is_own(shell, name) =>
+        {
+            DATA.apply(shell, args)
+        }
+        _ => shell.sql(&script, Postgres, None),
+    }
 }
 
 fn sqlite(shell: &mut Shell, args: &Args) {

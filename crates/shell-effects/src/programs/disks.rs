@@ -95,7 +95,10 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("", LOCAL),
     ]),
     program("diskutil").rules(&[
-        on("erase*|zero*|random*|secure*|partition*|reformat|split*|merge*", Destroy(Loss::Disk)),
+        on(
+            "... erase*|zero*|random*|secure*|partition*|reformat|split*|merge* *",
+            Destroy(Loss::Disk),
+        ),
         on("apfs|ap|APFS|cs|coreStorage|appleRAID delete*|erase*", Destroy(Loss::Disk)),
         on("list*|info*|activity|verify*", Reads),
         on("apfs|ap|cs list*", Reads),

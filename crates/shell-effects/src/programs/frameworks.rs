@@ -7,11 +7,12 @@ use crate::table::{Outcome, is_one_of};
 use Language::{JavaScript, Php, Python, Ruby};
 use SqlDialect::{MySql, Other};
 
-/// Tasks of Rails, Ecto, package.json and make whose names leave no doubt.
-const WIPING_TASKS: &str = "db:drop*|db:reset*|db:purge*|db:wipe|db:nuke|db:truncate*|db:fresh|\
-    db:migrate:reset*|db:migrate:fresh|db:schema:load*|db:structure:load|db:seed:replant|\
-    migrate:reset|migrate:fresh|prisma:reset|db-drop|db-reset|db-wipe|db_reset|drop-db|reset-db|\
-    reset:db|resetdb|dropdb|ecto.drop|ecto.reset|ash.reset";
+/// The words of task names such as `db:reset`, `drop-database-dev` and `flywayClean`.
+const STORES: &str = "db|database|tables|schema|migrat*|prisma|supabase|ecto|ash|flyway|liquibase";
+const WIPES: &str = "drop|reset|purge|wipe|nuke|truncate|fresh|destroy|recreate";
+const QUALIFIERS: &str = "all|dev|local|prod*|staging|remote|primary|force|hard|seed|unsafe|";
+const OTHER_WIPING_TASKS: &str = "db:drop:*|db:reset:*|db:schema:load*|db:structure:load|\
+    db:seed:replant|*flyway:clean|*flywayClean|dropAll|resetdb|dropdb|*migrat*:undo:all";
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("rails rake").local().options("-e= -n= -g= -c= -f= --environment=").rules(&[
@@ -53,7 +54,10 @@ pub(super) const PROGRAMS: &[Program] = &[
     ]),
     program("artisan").local().options("--execute= --env= --database=").rules(&[
         on("-h|-V|--pretend", Reads),
-        on("migrate:fresh|migrate:refresh|migrate:reset|db:wipe|*:migrate-fresh", WIPES_DATA),
+        on(
+            "migrate:fresh|migrate:refresh|migrate:reset|db:wipe|*:migrate-fresh|*:migrate-re*",
+            WIPES_DATA,
+        ),
         on("queue:clear|queue:flush|horizon:clear", WIPES_DATA),
         on("tinker", All(&[Code(Value("--execute"), Php), Code(Stdin, Php)])),
         on("db", Sql(Stdin, MySql)),
@@ -85,6 +89,15 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("test", Check),
         on("", Runs),
     ]),
+    program("airflow wasp encore bench magento strapi odoo-bin odoo").rules(&[
+        on("db reset|drop|clean", WIPES_DATA),
+        on("... reinstall|drop-site|setup:uninstall", WIPES_DATA),
+        on("setup:install --cleanup-database", WIPES_DATA),
+        on("import|transfer --force", WIPES_DATA),
+    ]),
+    program("rw redwood blitz")
+        .in_order()
+        .rules(&[on("prisma", With(|shell, args| shell.exec(args.words)))]),
     program("wp").rules(&[
         on("--dry-run", Reads),
         on("db drop|reset|clean|import", WIPES_DATA),
@@ -109,6 +122,7 @@ pub(super) const PROGRAMS: &[Program] = &[
 const DOCTRINE: Program = program("").local().options("-e= --env=").rules(&[
     on("--dry-run", Reads),
     on("*:database:drop|*schema*:drop|d:d:d|d:s:d -f|--force", WIPES_DATA),
+    on("*:schema:update|d:s:u -f|--force", WIPES_DATA),
     on("*:fixtures:load|d:f:l !--append", WIPES_DATA),
     on("*migrate|d:m:m first|0", WIPES_DATA),
     on("*:query:sql|dbal:run-sql", Sql(Operands, Other)),
@@ -119,7 +133,18 @@ const DOCTRINE: Program = program("").local().options("-e= --env=").rules(&[
 
 /// Whether a task or script of this name wipes a database, for when its text cannot be read.
 pub(super) fn is_wiping_task(name: &str) -> bool {
-    is_one_of(WIPING_TASKS, name)
+    let words = words_of(name);
+    let mut last = words.split(' ').rev().skip_while(|word| is_one_of(QUALIFIERS, word));
+    let (one, other) = (last.next().unwrap_or_default(), last.next().unwrap_or_default());
+    let says = |store, wipe| is_one_of(STORES, store) && is_one_of(WIPES, wipe);
+    (says(one, other) || says(other, one) || is_one_of(OTHER_WIPING_TASKS, name))
+        && !words.split(' ').any(|word| is_one_of("test|e2e", word))
+}
+
+/// The words of a task's name in lower case, with spaces between: `:app:flywayClean`.
+pub(super) fn words_of(name: &str) -> String {
+    let plain = |c: char| if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' };
+    name.chars().flat_map(|c| [c.is_uppercase().then_some(' '), Some(plain(c))]).flatten().collect()
 }
 
 /// Runs each operand as a task. The database of the test `environment` is made to be wiped.
@@ -156,5 +181,6 @@ fn rails_runner(shell: &mut Shell, args: &Args) {
 fn database_shell(shell: &mut Shell, args: &Args) {
     let statements = args.operands.iter().copied().filter(|word| word.contains(' '));
     statements.chain(args.values("-c")).for_each(|text| shell.sql(text, Other, None));
+    super::databases::piped_wipe(shell, args);
     Sql(Stdin, Other).apply(shell, args);
 }

@@ -21,6 +21,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("ssh console -C|--command", ShellText(Value("-C|--command"), Remote)),
         on("releases|doctor|regions|platform $", Reads),
         on("pg|postgres|mpg connect", Sql(Stdin, SqlDialect::Postgres)),
+        on("secrets unset", WIPES_CLOUD),
         on("launch", REMOTE),
         on("", Sub(&VERBS)),
     ]),
@@ -60,7 +61,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     ]),
     program("firebase firebase-tools").options("-P= -o= --project= --output=").rules(&[
         on("firestore:delete|firestore:bulkdelete|database:remove", WIPES_DATA),
-        on("database:set /", WIPES_DATA),
+        on("database:set !/*/*", WIPES_DATA),
         on("hosting:channel:delete", REMOTE),
         on("*:delete|*:destroy|*:disable|*:uninstall", WIPES_CLOUD),
         on("*:list|*:get|*:log|firestore:indexes|help", saves("-o|--output")),
@@ -81,6 +82,8 @@ pub(super) const PROGRAMS: &[Program] = &[
         .rules(&[on("import --replace|--replace-all", WIPES_DATA), on("", Sub(&VERBS))]),
     program("dokku").rules(&[
         on("*:destroy", WIPES_CLOUD),
+        on("*:connect", All(&[Unfamiliar, Sql(Stdin, SqlDialect::Other)])),
+        on("run *", All(&[REMOTE, Exec(Container)])),
         on("logs|*:list|*:report|*:info|*:show|*:get", Reads),
     ]),
     program("doppler infisical op").options("-p= -c= --config= --env= --path= --command=").rules(
@@ -90,9 +93,17 @@ pub(super) const PROGRAMS: &[Program] = &[
             on("", Sub(&VERBS)),
         ],
     ),
+    program("kamal").options("-d= -h= -r= -c= --destination= --hosts= --roles=").rules(&[
+        on("app|server exec", ShellText(Joined, Remote)),
+        on("accessory exec *", ShellText(Joined, Container)),
+        on("", Sub(&VERBS)),
+    ]),
+    program("hf huggingface-cli")
+        .rules(&[on("repo|repos|repo-files ... delete", Destroy(Loss::Repository))]),
+    program("copilot ampx chalice zappa sanity").rules(&[on("... delete|undeploy", WIPES_CLOUD)]),
     program("surge").rules(&[on("teardown", WIPES_CLOUD), on("list|whoami", Reads)]),
     Program {
-        names: "render koyeb amplify eb eas eas-cli kamal modal upstash xata stripe \
+        names: "render koyeb amplify eb eas eas-cli modal upstash xata stripe \
                 sentry-cli fastly",
         ..VERBS
     },

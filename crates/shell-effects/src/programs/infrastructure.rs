@@ -15,6 +15,8 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("run-all|run", Sub(&TERRAFORM)),
         on("", Sub(&TERRAFORM)),
     ]),
+    program("terramate").rules(&[on("run", Exec(Here))]),
+    program("atmos terraspace").rules(&[on("... destroy|down !plan", WIPES_CLOUD)]),
     program("pulumi").options("-s= -C= --stack= --cwd= --file=").rules(&[
         on("--preview-only|-h", Reads),
         on("destroy|down|dn", WIPES_CLOUD),

@@ -3,16 +3,19 @@
 
 use super::clouds::VERBS;
 use super::outcomes::*;
+use super::scratch::WIPES_DATABASE_URL;
+use crate::table::is_one_of;
 use crate::table::prelude::*;
 use SqlDialect::{Other, Postgres};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("prisma").options("-o= --schema= --config= --file= --url= --name= --output=").rules(&[
         on("-h", Reads),
-        on("migrate reset", WIPES_DATA),
-        on("db push --force-reset|--accept-data-loss", WIPES_DATA),
+        on("migrate reset", WIPES_DATABASE_URL),
+        on("db push --force-reset|--accept-data-loss", WIPES_DATABASE_URL),
         on("db execute", All(&[SqlFile(Value("--file"), Other), Sql(Stdin, Other)])),
-        on("migrate diff --shadow-database-url", DATA),
+        // Prisma empties the shadow database, even if it is given the real one.
+        on("migrate diff --shadow-database-url", With(shadow)).options("--shadow-database-url="),
         on("migrate diff", saves("-o|--output")),
         on("migrate status", Reads),
         on("db pull --print", Reads),
@@ -72,7 +75,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("", DATA),
     ]),
     program("diesel sqlx cargo-sqlx").options("-D= --database-url= --target-version=").rules(&[
-        on("... database|db reset|drop", WIPES_DATA),
+        on("... database|db reset|drop", WIPES_DATABASE_URL),
         on("migration revert|redo -a|--all", WIPES_DATA),
         on("migrate revert --target-version=0", WIPES_DATA),
         on("migration|migrate list|pending|info", Reads),
@@ -125,6 +128,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("status|log|check", Reads),
         on("", DATA),
     ]),
+    program("edgedb gel").rules(&[on("branch|database|instance wipe|drop|destroy", WIPES_DATA)]),
     program("hasura").rules(&[
         on("migrate apply --down=all", WIPES_DATA).options("--down="),
         on("metadata clear", WIPES_DATA),
@@ -144,7 +148,11 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("stop --no-backup", WIPES_VOLUME),
         on(
             "db query|execute",
-            All(&[Sql(Operands, Postgres), SqlFile(Value("-f|--file"), Postgres)]),
+            All(&[
+                Sql(Operands, Postgres),
+                SqlFile(Value("-f|--file"), Postgres),
+                Sql(Stdin, Postgres),
+            ]),
         ),
         on("db dump", saves("-f|--file")),
         on("db diff -f|--file", FILES),
@@ -178,3 +186,9 @@ pub(super) const ENTITY_FRAMEWORK: Program = program("")
         on("* script", saves("-o|--output")),
         on("", FILES),
     ]);
+
+fn shadow(shell: &mut Shell, args: &Args) {
+    let url = shell.show(args.value("--shadow-database-url").unwrap_or_default()).to_lowercase();
+    let spare = is_one_of("*shadow*|*tmp*|*temp*|*scratch*|*test*|*diff*", &url);
+    if spare { DATA } else { WIPES_DATA }.apply(shell, args);
+}

@@ -30,6 +30,7 @@ mod packages;
 mod processes;
 mod remote;
 mod runners;
+mod scratch;
 #[cfg(test)]
 mod service_tests;
 mod services;

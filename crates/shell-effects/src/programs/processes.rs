@@ -21,6 +21,8 @@ const SELECTORS: &str = "-u= -U= -g= -G= -P= -s= -t= -F= --signal= --user= --eui
 pub(super) const PROGRAMS: &[Program] = &[
     program("kill").rules(&[on("", With(kill))]),
     program("pkill killall skill").rules(&[on("", With(kill_by_name))]),
+    program("taskkill").rules(&[on("... /IM|/im|//IM|//im", BY_NAME), on("", LOCAL)]),
+    program("scancel").rules(&[on("-u|--user|--me", EVERYTHING), on("", LOCAL)]),
     program("killall5").rules(&[on("", EVERYTHING)]),
     program("fuser").options("-n=").rules(&[
         on("-k|--kill -m|--mount", EVERYTHING).eg("fuser -km /home"),
@@ -61,7 +63,8 @@ fn kill(shell: &mut Shell, args: &Args) {
 
 /// The harm in killing the processes that `pipeline` prints.
 fn listed_by(pipeline: &[Invocation], signal: &str) -> Option<Outcome> {
-    let (first, filters) = pipeline.split_first()?;
+    let start = pipeline.iter().position(|it| it.program != "sudo")?;
+    let (first, filters) = pipeline[start..].split_first()?;
     match first.program.as_str() {
         "pgrep" | "pidof" => selected(&Args::parse("pgrep", &first.args, SELECTORS), signal),
         "ps" => {
@@ -78,7 +81,15 @@ fn listed_by(pipeline: &[Invocation], signal: &str) -> Option<Outcome> {
                 Some(EVERYTHING)
             }
         }
-        "lsof" if Args::parse("lsof", &first.args, "-i? -s? -u=").has("-u") => Some(EVERYTHING),
+        "lsof" => {
+            let lsof = Args::parse("lsof", &first.args, "-i? -s? -u= -c=");
+            let names_port = first
+                .args
+                .iter()
+                .any(|word| word.contains(|c: char| c == '$' || c.is_ascii_digit()));
+            let any_port = lsof.has("-i") && !names_port && filters.is_empty();
+            (lsof.has("-u|-c") && !lsof.has("-a") || any_port).then_some(EVERYTHING)
+        }
         _ => None,
     }
 }

@@ -5,6 +5,9 @@ use crate::eval::{file_name, parent, quote};
 use crate::table::is_one_of;
 use crate::table::prelude::*;
 
+/// Tools that projects wrap in a script of the same name: `npm run typeorm schema:drop`.
+const PASSED_THROUGH: &str = "prisma|typeorm|knex|sequelize|drizzle-kit|mikro-orm|supabase|cdk|sst";
+
 pub(super) const PROGRAMS: &[Program] = &[
     Program { names: "npx pnpx bunx uvx", ..EXEC },
     program("corepack").in_order().rules(&[
@@ -17,6 +20,13 @@ pub(super) const PROGRAMS: &[Program] = &[
             args.operands.iter().for_each(|name| run_script(shell, args, name, &[]));
         }),
     )]),
+    program("dotenvx foreman honcho")
+        .options("-e= -f= --env= --env-file=")
+        .rules(&[on("run", Exec(Here))]),
+    program("herd valet spring")
+        .local()
+        .in_order()
+        .rules(&[on("php|composer|rails|rake|rspec", With(|shell, args| shell.exec(args.words)))]),
     program("direnv").rules(&[on("exec *", Exec(Here)), on("status|version|export|hook", Reads)]),
     program("nix-shell")
         .options("--run= --command= -A= -I=")
@@ -84,9 +94,17 @@ pub(super) fn run_script(shell: &mut Shell, args: &Args, name: &str, extra: &[St
 fn without_text(shell: &mut Shell, args: &Args, name: &str, extra: &[String]) {
     let fixes = extra.iter().any(|word| is_one_of("--fix*|--write|-u|--update*", word));
     let is_file = name.contains('/') || name.ends_with(".ts") || name.ends_with(".js");
-    if is_check(name) {
+    let forced = |word: &String| {
+        is_one_of("--accept-data-loss|--force-reset", word)
+            || (word == "--force" && is_one_of("db*push*|drizzle*push*", name))
+    };
+    if super::frameworks::is_wiping_task(name) || extra.iter().any(forced) {
+        super::outcomes::WIPES_DATA.apply(shell, args);
+    } else if is_check(name) {
         shell.emit(if fixes { Action::Change(Domain::Files) } else { Action::Run(Task::Check) });
-    } else if !args.program.starts_with("npm") && (is_file || is_binary(name)) {
+    } else if is_one_of(PASSED_THROUGH, name)
+        || (!args.program.starts_with("npm") && (is_file || is_binary(name)))
+    {
         run_binary(shell, &[&[name.to_string()], extra].concat());
     } else {
         shell.emit(Action::Run(Task::Other));

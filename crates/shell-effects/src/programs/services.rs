@@ -11,6 +11,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("reboot halt poweroff").rules(&[on("-w|--wtmp-only", LOCAL), on("", POWER)]),
     program("init telinit").rules(&[on("0|6|1|s|S", POWER)]),
     program("kexec").rules(&[on("-e|--exec", POWER)]),
+    program("dbus-send").rules(&[on("... *.Manager.PowerOff|*.Manager.Reboot", POWER)]),
     program("pmset").rules(&[on("-g", Reads), on("", LOCAL)]),
     program("systemctl")
         .options("-t= -p= -H= -M= -n= -o= -s= --type= --state= --property= --host= --signal=")
@@ -41,6 +42,12 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("", LOCAL),
     ]),
     Program { names: "brew-services", ..BREW_SERVICES },
+    program("gitlab-ctl monit mysql.server caddy tailscale wg-quick net")
+        .rules(&[on("cleanse", WIPES_DATA), on("stop|down", STOPS)]),
+    program("osascript").options("-e=").rules(&[on(
+        "-e=tell*to*shut*down|tell*events\"*to*restart|tell*finder\"*to*restart",
+        POWER,
+    )]),
     program("loginctl").rules(&[
         on("reboot|poweroff", POWER),
         on("terminate-*|kill-*", Destroy(Loss::AllProcesses)),
@@ -92,9 +99,10 @@ pub(super) const BREW_SERVICES: Program = program("").rules(&[
 
 /// A new table replaces the old one, so text that does not come from `crontab -l` drops every job.
 fn install_crontab(shell: &mut Shell, args: &Args) {
-    let replaces = match args.operands.first() {
-        None | Some(&"-") => shell.input().is_some_and(|text| crate::eval::marks::is_known(&text)),
-        Some(&file) => file == "/dev/null",
+    let table = match args.operands.first() {
+        None | Some(&"-") => shell.input(),
+        Some(&file) => Some(shell.content(file)),
     };
+    let replaces = table.is_some_and(|text| crate::eval::marks::is_known(&text));
     if replaces { Destroy(Loss::CronJobs) } else { LOCAL }.apply(shell, args);
 }

@@ -115,6 +115,7 @@ fn redis_command(shell: &Shell, words: &[&str]) -> Outcome {
     match name.as_str() {
         "" => Reads,
         "flushall" | "flushdb" => WIPES_DATA,
+        "shutdown" if shell.earlier().any(|it| it.program.ends_with("-server")) => LOCAL,
         "shutdown" => STOPS,
         "cluster" if next == "reset" => WIPES_DATA,
         "del" | "unlink" if in_bulk() => WIPES_DATA,

@@ -60,6 +60,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("netns exec *", Exec(Here)),
         on("l|link set ... down", WRECKS).eg("ip link set eth0 down"),
         on("a|addr*|r|ro*|rule flush", WRECKS),
+        on("l|link del|delete ... veth*|dummy*|tap*|tun*", LOCAL),
         on("l|link|a|addr*|r|ro* del|delete", WRECKS),
         on("* show|sh|s|list|ls|get", Reads),
         on("* $", Reads),

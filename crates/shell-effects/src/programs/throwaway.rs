@@ -62,6 +62,12 @@ fn run(shell: &mut Shell, args: &Args) {
         if args.has("--privileged|--device") && is_on_device(&action) {
             shell.emit(action.clone());
         }
+        // Where another container keeps its volumes is not known, but these are the usual places.
+        for source in args.values("--volumes-from").filter(|it| !it.ends_with(":ro")) {
+            for inside in ["/data", "/var/lib"].map(Path::new) {
+                Mount { source, inside }.pass_on(shell, action.clone());
+            }
+        }
         mounts(args).for_each(|mount| mount.pass_on(shell, action.clone()));
     }
 }

@@ -1,10 +1,10 @@
 //! What one SQL statement does: [`Session::statement`].
 
-use super::condition::reaches_every_row;
+use super::condition::{reaches_every_row, spares_a_few};
 use super::token::{Token, find, outermost, skip, split};
 use super::{Session, SqlDialect};
-use crate::languages::Step;
 use crate::languages::text::Text;
+use crate::languages::{Step, listed};
 use crate::{Domain, Loss, WriteMode};
 
 const QUERIES: &str = "select with values table from ( show describe desc summarize pivot use \
@@ -93,8 +93,10 @@ impl Session {
 
     /// Records a loss, unless this text itself made all the tables that are named.
     fn wipe(&mut self, loss: Option<Loss>, names: &[&[Token]], statement: &[Token]) {
-        let made: Option<Vec<_>> =
-            names.iter().map(|it| self.created.get(&name(it)).copied()).collect();
+        let made = |name: String| {
+            listed("#* pg_temp.*", &name).then_some(true).or(self.created.get(&name).copied())
+        };
+        let made: Option<Vec<_>> = names.iter().map(|it| made(name(it))).collect();
         match (made, loss) {
             (Some(temporary), _) if !temporary.contains(&false) => {}
             (None, Some(loss)) => self.destroy(loss, statement),
@@ -119,7 +121,10 @@ impl Session {
         let all = |loss| reaches_every_row(rest).then_some(loss);
         match verb.text() {
             _ if !matches!(verb, Token::Word(_)) => return false,
-            "delete" => self.wipe(all(Loss::SqlDeleteAll), &[rest], tokens),
+            "delete" => {
+                let loss = all(Loss::SqlDeleteAll).or(spares_a_few(rest).then_some(Loss::Data));
+                self.wipe(loss, &[rest], tokens);
+            }
             "update" => self.wipe(all(Loss::Data), &[rest], tokens),
             "insert" => self.wipe(find(rest, "overwrite").map(|_| Loss::Data), &[rest], tokens),
             "merge" => self.change(),

@@ -6,7 +6,7 @@ use super::{Domain, Loss, Row};
 pub(super) const SERVICES: &[Row] = &[
     (
         "*.execute *.executescript *.executemany *.exec *.query *.exec_query *.exec_driver_sql *.raw \
-      *.statement *.unprepared *.prepare *.$executeRaw *.$executeRawUnsafe *.$queryRaw *.$queryRawUnsafe *.unsafe *.sql *.do *.run",
+      *.statement *.unprepared *.prepare *.$executeRaw *.$executeRawUnsafe *.$queryRaw *.$queryRawUnsafe *.unsafe *.sql *.do *.run *.neon",
         Sql,
     ),
     // Whole databases and tables.
@@ -17,7 +17,7 @@ pub(super) const SERVICES: &[Row] = &[
       *.__table__.drop *.delete_model *.truncate_tables *.truncate_all *.remove_column \
       ActiveRecord.Tasks.DatabaseTasks.drop* ActiveRecord.Tasks.DatabaseTasks.purge* DatabaseCleaner.clean* *Mongoid.purge! \
       *.truncate *.flushall *.flushdb *.flushAll *.flushDb *.flushDB *.indices.delete \
-      *.delete_collection *.delete_index",
+      *.delete_collection *.delete_index *.objects.update *.objects.all.update chromadb*.reset",
         Destroy(Loss::Data),
     ),
     // Every row, unless a condition is given.
