@@ -82,17 +82,17 @@ pub(super) const PROGRAMS: &[Program] = &[
     ]),
     Program { names: "console doctrine doctrine-migrations", ..DOCTRINE },
     program("symfony").rules(&[on("console", Sub(&DOCTRINE))]),
-    program("ace yii spark payload").local().rules(&[
-        on("migrat*fresh|migrat*:reset|db:wipe|db:truncate", WIPES_DATA),
+    program("ace yii spark payload magento").local().rules(&[
+        on("migrat*fresh|migrat*:reset|db:wipe|db:truncate|setup:uninstall", WIPES_DATA),
+        on("setup:install --cleanup-database", WIPES_DATA),
         on("migrat*:status|list*", Reads),
         on("repl", Code(Stdin, JavaScript)),
         on("test", Check),
         on("", Runs),
     ]),
-    program("airflow wasp encore bench magento strapi odoo-bin odoo").rules(&[
+    program("airflow wasp encore bench strapi odoo-bin odoo").rules(&[
         on("db reset|drop|clean", WIPES_DATA),
-        on("... reinstall|drop-site|setup:uninstall", WIPES_DATA),
-        on("setup:install --cleanup-database", WIPES_DATA),
+        on("... reinstall|drop-site", WIPES_DATA),
         on("import|transfer --force", WIPES_DATA),
     ]),
     program("rw redwood blitz")
