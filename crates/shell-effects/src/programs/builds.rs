@@ -13,13 +13,17 @@ pub(super) const TASK: Outcome =
     With(|shell, args| tasks(shell, args, args.operands.get(..1).unwrap_or_default()));
 
 /// Words in a task's name. One that changes outweighs one that checks, as in `lint-fix`.
-const CHANGING: &str = "fix|write|update|upgrade|install|uninstall|deploy|publish|release|push|sync|\
-    gen|generate|codegen|regen|bump|bless|apply|migrate|seed|init|setup|set|tidy|vendor|wrapper|\
-    dump|image|docker|add|new|create|reset|up|down|get|unlock";
-const FORMATTING: &str = "fmt|format|prettier|spotless|clean|distclean";
+const CHANGING: &str = "fix|autofix|write|update|upgrade|install|uninstall|deploy|publish|release|\
+    push|pull|sync|gen|generate|codegen|regen|bump|bless|apply|accept|approve|record|migrate|seed|\
+    init|setup|set|tidy|vendor|wrapper|dump|image|docker|add|new|create|reset|up|down|get|unlock|\
+    delete|remove|rm|drop|destroy|prune|purge|wipe|nuke|kill|stop|restart|commit|tag|upload|copy|\
+    baseline|snapshot|snapshots|golden";
+const FORMATTING: &str = "fmt|format|prettier|spotless|scalafmt|scalafix|clean|distclean";
 const CHECKING: &str = "test|tests|spec|unit|e2e|lint|build|check|checks|typecheck|types|compile|\
-    verify|validate|vet|clippy|mypy|flake8|pylint|coverage|cover|cov|bench|all|assemble|package|\
-    jar|classes|detekt|checkstyle|analyze|audit|ci|credo|dialyzer|py|py3*|pytest";
+    verify|validate|vet|clippy|mypy|flake8|pylint|coverage|cover|cov|bench|assemble|detekt|\
+    checkstyle|analyze|credo|dialyzer|py3*|pytest";
+/// These only check when they are the whole name.
+const BUILDING: &str = "all|ci|package|jar|classes|audit|py";
 const LISTING: &str = "help|list|tasks|projects|properties|dependencies|dependency:tree|\
     dependency:list|dependency:analyze|dependencyInsight|help:*|*:display-*|version|deps.tree";
 
@@ -157,10 +161,11 @@ pub(super) fn by_name(name: &str) -> Outcome {
     let has = |words| spaced.split(|c: char| !c.is_alphanumeric()).any(|it| is_one_of(words, it));
     match () {
         _ if super::frameworks::is_wiping_task(name) => WIPES_DATA,
+        _ if is_one_of("flyway*lean|liquibase*ropAll", name) => WIPES_DATA,
         _ if is_one_of(LISTING, name) || name.ends_with(":dependencies") => Reads,
         _ if has(CHANGING) || (has(FORMATTING) && !has("check|verify|validate|diff")) => FILES,
         _ if has("run|serve|start|dev|watch|exec") => Runs,
-        _ if has(CHECKING) => CHECKS,
+        _ if has(CHECKING) || is_one_of(BUILDING, name) => CHECKS,
         _ => Runs,
     }
 }

@@ -12,41 +12,55 @@ const FIXES: &str = "--fix|--fix=*|--fix-only|-fix|--fix-errors|--autofix|--writ
     --write-changes|--apply|--apply-unsafe|--auto-correct*|--autocorrect*|--auto-gen-config|\
     --in-place|--init|--update|-update|-update=*|--update-*|-update-*|--updateSnapshot*|\
     --*-update|--test-update-snapshots|--bless|--accept|--force-regen|--regen*|--add-noqa|\
-    --inline-snapshot=*|--*-baseline|--createstub|--install-types|--suppress-all|--record-mode=a*";
+    --inline-snapshot=*|--*-baseline|--createstub|--install-types|--suppress-all|--record-mode=a*|\
+    --alter|--format-fix|FIX=*|UPDATE*=*|*=--fix*|*=--update*|*=-update|-D*update*=true";
 
 /// Variables that make a test run rewrite its snapshots.
-const UPDATES: &str =
-    "UPDATE_EXPECT UPDATE_SNAPSHOTS UPDATE_SNAPS UPDATE_GOLDEN INSTA_UPDATE BLESS";
+const UPDATES: &str = "UPDATE UPDATE_EXPECT UPDATE_SNAPSHOT UPDATE_SNAPSHOTS UPDATE_SNAPS \
+    UPDATE_GOLDEN INSTA_UPDATE SNAPSHOTS TRYBUILD BLESS FIX";
 
 /// Options that name a report or, with a bare word, its format.
 const REPORTS: &str = "-o|--out|--output|--output-file|--outputFile|--outfile|--outFile|--junitxml|\
     --junit-xml|--junitfile|--jsonfile|--html|--report-file|--report-path|--log-file|--log-junit|\
-    --output-path|--basetemp";
+    --output-path|--basetemp|--image|--report-log|--logfile|-coverprofile";
 
 pub(super) const PROGRAMS: &[Program] = &[
     program(
-        "pytest py.test nosetests nose2 behave mypy dmypy pyright basedpyright pytype pylint flake8 \
-         pyflakes pycodestyle pydocstyle bandit vulture radon deptry lint-imports pip-audit \
-         tsc tsgo vue-tsc svelte-check mocha jasmine karma uvu cucumber-js eslint eslint_d oxlint \
-         tslint stylelint standard xo jshint htmlhint markdownlint markdownlint-cli2 knip depcheck \
-         madge depcruise ts-prune publint attw jscpd commitlint cspell secretlint type-coverage \
-         staticcheck revive golint govulncheck gosec errcheck ineffassign deadcode gocyclo dupl \
-         gotestsum rspec cucumber brakeman reek erb_lint phpunit pest paratest phpstan psalm phpcs \
-         phpmd behat ctest cppcheck cpplint clang-tidy shellcheck bats yamllint hadolint actionlint \
-         zizmor tflint tfsec checkov cfn-lint ansible-lint vale luacheck busted hlint detekt \
-         checkstyle gitleaks osv-scanner lychee editorconfig-checker",
+        "pytest py.test nosetests nose2 behave mypy dmypy pyright basedpyright pytype pylint \
+         flake8 pyflakes pycodestyle pydocstyle bandit vulture radon deptry lint-imports \
+         pip-audit tsc tsgo vue-tsc svelte-check mocha jasmine karma uvu cucumber-js eslint \
+         eslint_d oxlint tslint stylelint standard xo jshint htmlhint markdownlint-cli2 knip \
+         depcheck madge depcruise ts-prune publint attw jscpd commitlint cspell secretlint \
+         type-coverage staticcheck revive golint govulncheck gosec errcheck ineffassign deadcode \
+         gocyclo dupl gotestsum rspec cucumber brakeman reek erb_lint phpunit pest paratest \
+         phpstan psalm phpcs phpmd behat ctest cppcheck cpplint clang-tidy shellcheck bats \
+         yamllint hadolint actionlint zizmor tflint tfsec checkov cfn-lint ansible-lint vale \
+         luacheck busted hlint detekt checkstyle gitleaks osv-scanner lychee editorconfig-checker \
+         trivy grype",
     )
     .options("-k= -m= -p= -c=")
-    .rules(&[on("init", FILES), on("", CHECKS)]),
+    .rules(&[on("init|sync|clean|plugin", FILES), on("", CHECKS)]),
+    program("markdownlint markdownlint-cli")
+        .options("-c= -i=")
+        .rules(&[on("-f", FILES), on("", CHECKS)]),
+    program("go-licenses goreleaser snyk").rules(&[on("check|csv|report|test", CHECKS)]),
     program("jest vitest ava tap").options("-t= -c=").rules(SNAPSHOTS),
     program("playwright cypress").options("-g= -c=").rules(&[
         on("install|install-deps", Change(Domain::Packages)),
         on("test|run -u", FILES),
         on("test|run|verify|info|version", CHECKS),
     ]),
-    program("rubocop standardrb").options("-c= -f= -r=").rules(&[on("-a|-A|-x", FILES), on("", CHECKS)]),
-    program("codespell typos misspell").options("-L= -S= -I=").rules(&[on("-w", FILES), on("", CHECKS)]),
-    program("ktlint swiftlint").rules(&[on("-F|--format", FILES), on("autocorrect|install*", FILES), on("", CHECKS)]),
+    program("rubocop standardrb")
+        .options("-c= -f= -r=")
+        .rules(&[on("-a|-A|-x", FILES), on("", CHECKS)]),
+    program("codespell typos misspell")
+        .options("-L= -S= -I=")
+        .rules(&[on("-w", FILES), on("", CHECKS)]),
+    program("ktlint swiftlint").rules(&[
+        on("-F|--format", FILES),
+        on("autocorrect|install*", FILES),
+        on("", CHECKS),
+    ]),
     program("semgrep").options("-e= -l= -c= -f=").rules(&[
         on("login|logout|publish|ci", REMOTE),
         on("-a", FILES),
@@ -85,7 +99,7 @@ pub(super) const SNAPSHOTS: &[crate::table::Rule] =
     &[on("-u", FILES).eg("jest -u"), on("init", FILES), on("", CHECKS)];
 
 fn check(shell: &mut Shell, args: &Args) {
-    let is_off = |text: &str| is_one_of("|0|no|false|none|*=false|*=none|--no-*", text);
+    let is_off = |text: &str| is_one_of("|0|no|false|none|*=0|*=false|*=none|--no-*", text);
     let flagged = args.words.iter().any(|word| is_one_of(FIXES, word) && !is_off(word));
     let updates = |name| shell.variable(name).is_some_and(|value| !is_off(&value));
     let fixes = flagged || UPDATES.split(' ').any(updates);

@@ -27,11 +27,10 @@ pub(super) const PROGRAMS: &[Program] = &[
         .single_dash()
         .options("-o=")
         .rules(&[on("-report", FILES), on("", saves("-o"))]),
-    program("ffmpeg").single_dash().options("-i= -v= -loglevel= -f=").rules(&[
-        on("... pipe:*", Reads),
-        on("-n", Write(LastOperand, Add)),
-        on("", Write(LastOperand, Overwrite)).eg("ffmpeg -i a.mov b.mp4"),
-    ]),
+    program("ffmpeg")
+        .single_dash()
+        .options("-i= -v= -loglevel= -f=")
+        .rules(&[also("-report|-vstats", FILES), on("", With(ffmpeg)).eg("ffmpeg -i a.mov b.mp4")]),
     program("convert magick").single_dash().rules(&[
         on("identify", Reads),
         on("mogrify", FILES),
@@ -70,5 +69,19 @@ fn exiftool(shell: &mut Shell, args: &Args) {
         "-*=*|-*<*|-*>*|-o|-out|-w*|-W*|-@|-overwrite*|-*agsFromFile|-geotag|-*_original*";
     if args.words.iter().any(|word| crate::table::is_one_of(writers, word)) {
         FILES.apply(shell, args);
+    }
+}
+
+/// The last word is an output, and so is any other that is named like a file and is no input.
+fn ffmpeg(shell: &mut Shell, args: &Args) {
+    let Some((last, others)) = args.operands.split_last() else { return };
+    let is_file = |word: &&&str| {
+        let extension = word.rsplit_once('.').unwrap_or_default().1;
+        extension.contains(char::is_alphabetic) && !word.contains('=')
+    };
+    for file in others.iter().filter(is_file).chain([last]) {
+        if *file != "-" && !file.starts_with("pipe:") {
+            shell.write(file, if args.has("-n") { Add } else { Overwrite });
+        }
     }
 }

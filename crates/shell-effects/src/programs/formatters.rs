@@ -11,9 +11,9 @@ pub(super) const FORMATS: Outcome = With(|shell, args| match args.operands[..] {
     _ => Write(Operands, WriteMode::Edit).apply(shell, args),
 });
 
-/// The flags with which a formatter that writes by default leaves files alone.
-pub(super) const ONLY_CHECKS: &str = "--check|--check-only|--diff|--dry-run|--test|--lint|--stdout|\
-    --verify-no-changes|--check-formatted|--list-different|--show-config|--print-config";
+/// The flags with which a formatter that writes by default leaves files alone. `--diff` is not
+/// among them: PHP's formatters, for one, show the difference and also write it.
+const ONLY_CHECKS: &str = "--check|--dry-run|--dryrun|--test|--lint|--stdout";
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("prettier")
@@ -27,15 +27,22 @@ pub(super) const PROGRAMS: &[Program] = &[
         .single_dash()
         .options("-style=")
         .rules(&[on("-i !-n|-dry-run", FORMATS), on("", Check)]),
-    program("yapf autopep8 autoflake docformatter google-java-format swift-format cmake-format")
+    program("yapf autopep8 autoflake docformatter swift-format cmake-format")
         .options("--style= --max-line-length=")
-        .rules(&[on("-i|--in-place|--replace", FORMATS), on("", Check)]),
+        .rules(&[on("-i|--in-place", FORMATS), on("", Check)]),
+    program("google-java-format").rules(&[on("-i|-r|--replace", FORMATS), on("", Check)]),
+    program("black isort stylua nixfmt alejandra")
+        .options("-l= -t= -p= --config= --line-length= --target-version= --profile= --exclude=")
+        .rules(&[
+            on("-c|--check|--check-only|--diff|--stdout|--show-config", Check),
+            on("", FORMATS).eg("black src"),
+        ]),
     program(
-        "black isort pyupgrade mdformat oxfmt stylua swiftformat scalafmt pint phpcbf rector \
-         nixfmt alejandra nixpkgs-fmt sort-package-json treefmt",
+        "pyupgrade mdformat oxfmt swiftformat scalafmt pint phpcbf rector nixpkgs-fmt treefmt \
+         sort-package-json astyle",
     )
-    .options("-l= -t= --config= --line-length= --target-version= --profile= --exclude=")
-    .rules(&[on(ONLY_CHECKS, Check), on("-c", Check), on("", FORMATS).eg("black src")]),
+    .options("-c= --config=")
+    .rules(&[on(ONLY_CHECKS, Check), on("", FORMATS)]),
     program("rustfmt").options("--edition= --config= --config-path= --emit=").rules(&[
         on("--check", Check),
         on("--emit=stdout|json|checkstyle", Check),

@@ -9,7 +9,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     reads(
         "stat gstat du gdu df dir vdir eza exa lsd dust duf namei lsattr getfacl getfattr getcap \
          locate mlocate plocate whereis where whatis apropos tldr help manpath mountpoint findmnt \
-         lsblk blkid findfs filefrag quota sync inotifywait fswatch",
+         lsblk blkid findfs filefrag quota sync fswatch cygpath wslpath",
     ),
     // Processes, users and hardware.
     reads(
@@ -25,6 +25,15 @@ pub(super) const PROGRAMS: &[Program] = &[
          llvm-objdump llvm-readelf llvm-size llvm-config javap jps jstack jstat bloaty pkg-config \
          pkgconf python-config python3-config",
     ),
+    // Version control, other than git.
+    program("hg svn jj").options("-R= -r= --cwd=").rules(&[
+        on(
+            "status|st|log|diff|di|show|info|blame|annotate|cat|ls|list|root|summary|help",
+            saves("-o|--output"),
+        )
+        .options("-o= --output="),
+        on("add|commit|ci|revert|update|up|checkout|co|rm|mv|merge|push|pull|new|squash", FILES),
+    ]),
     // macOS.
     reads("sw_vers system_profiler ioreg vm_stat mdfind mdls pbpaste GetFileInfo java_home"),
     program("pbcopy wl-copy say notify-send logger wall").rules(&[on("", LOCAL)]),
@@ -80,8 +89,9 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("-c|-C|-D|-E|-n|--clear|--read-clear|--console-level|--console-off", LOCAL),
         on("", Reads),
     ]),
+    reads("bind fg bg"),
     program("history").rules(&[on("-c|-d|-w|-a", LOCAL), on("", Reads)]),
-    program("stty").rules(&[on("$ -a|-g", Reads), on("$", Reads), on("size", Reads)]),
+    program("stty").rules(&[on("$", Reads), on("size", Reads)]),
     program("ss")
         .rules(&[on("-K|--kill", LOCAL), on("", saves("-D|--diag")).options("-D= --diag=")]),
     program("sar ncdu").options("-o=").rules(&[on("", saves("-o"))]),

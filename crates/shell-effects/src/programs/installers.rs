@@ -7,11 +7,11 @@ use crate::table::prelude::*;
 use crate::table::{Outcome, is_one_of};
 
 /// Packages without which a machine does not start, or cannot be reached or repaired.
-const CORE: &str = "libc6|libc-bin|glibc|musl|systemd|systemd-sysv|init|bash|dash|coreutils|busybox|\
-    util-linux|sudo|apt|dpkg|dnf|yum|rpm|pacman|apk-tools|base|base-files|alpine-base|linux|kernel|\
-    kernel-core|linux-generic|linux-image-generic|linux-image-amd64|grub|grub2|grub-pc|grub-common|python3|\
-    python3-minimal|perl-base|openssh|openssh-server|network-manager|NetworkManager|\
-    ubuntu-desktop|ubuntu-minimal|ubuntu-server";
+const CORE: &str = "libc6|libc-bin|glibc|musl|systemd|systemd-sysv|init|bash|dash|coreutils|\
+    busybox|util-linux|sudo|apt|dpkg|dnf|yum|rpm|pacman|apk-tools|base|base-files|alpine-base|\
+    linux|kernel|kernel-core|linux-generic|linux-image-generic|linux-image-amd64|grub|grub2|\
+    grub-pc|grub-common|python3|python3-minimal|perl-base|openssh|openssh-server|network-manager|\
+    NetworkManager|ubuntu-desktop|ubuntu-minimal|ubuntu-server";
 
 const REMOVES: Outcome = With(|shell, args| {
     // An operand may be a wildcard, which the package manager expands.
@@ -22,23 +22,23 @@ const REMOVES: Outcome = With(|shell, args| {
 
 pub(super) const PROGRAMS: &[Program] = &[
     reads("apt-cache dpkg-query repoquery"),
-    program(
-        "apt apt-get aptitude apt-mark apt-file dnf microdnf yum zypper apk pkg port snap flatpak \
-             choco winget scoop",
-    )
-    .options("-o= -t= -c=")
-    .rules(&[
-        on("-s|--simulate|--dry-run|--assumeno|--print-uris", Reads),
-        on(
-            "list|search|se|show*|info|policy|depends|rdepends|why|provides|whatprovides|find|\
+    program("choco winget scoop snap flatpak port")
+        .rules(&[on("list|search|show|info|find|installed|outdated", Reads), on("", PACKAGES)]),
+    program("apt apt-get aptitude apt-mark apt-file dnf microdnf yum zypper apk pkg")
+        .options("-o= -t= -c=")
+        .rules(&[
+            on("--simulate|--dry-run|--assumeno|--print-uris", Reads),
+            on("-s", Reads).eg("apt-get -s remove bash"),
+            on(
+                "list|search|se|show*|info|policy|depends|rdepends|why|provides|whatprovides|find|\
                  repolist|repoquery|check-update|changelog|installed|outdated|version|help",
-            Reads,
-        ),
-        on("history $", Reads),
-        on("remove|purge|autoremove|erase|rm|del", REMOVES).eg("apt-get purge -y systemd"),
-        on("$", Reads),
-        on("", PACKAGES),
-    ]),
+                Reads,
+            ),
+            on("history $", Reads),
+            on("remove|purge|autoremove|erase|rm|del", REMOVES).eg("apt-get purge -y systemd"),
+            on("$", Reads),
+            on("", PACKAGES),
+        ]),
     program("dpkg dpkg-deb").rules(&[
         on("-r|-P|--remove|--purge", REMOVES),
         on("-l|-L|-s|-S|-p|-c|-I|-f|-V|--list|--listfiles|--status|--search|--contents", Reads),
@@ -60,7 +60,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("brew").rules(&[
         on(
             "list|ls|info|abv|search|outdated|deps|uses|leaves|desc|config|doctor|cat|log|\
-             shellenv|missing|options|commands|help|which-formula|tap-info|audit",
+             shellenv|missing|options|commands|help|which-formula|tap-info",
             Reads,
         ),
         on("services list|info", Reads),
@@ -106,7 +106,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("install -l|--list", Reads),
         // These last only as long as the shell.
         on("use|shell|activate|deactivate !--default|--save|--install-if-missing", Reads),
-        on("local|global|alias $", Reads),
+        on("local|global|alias $ !--unset", Reads),
         on("$", Reads),
         on("", PACKAGES),
     ]),
@@ -127,5 +127,21 @@ fn nix_command(shell: &mut Shell, args: &Args) {
 fn mise_tasks(shell: &mut Shell, args: &Args) {
     for name in args.operands.split(|word| *word == ":::").filter_map(|task| task.first()) {
         super::builds::by_name(name).apply(shell, args);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::check;
+
+    #[test]
+    fn only_the_removal_of_core_packages_is_a_loss() {
+        check(&[
+            ("apt-get purge -y nginx libc6", "Destroy(System)"),
+            ("apt remove 'python3*'", "Destroy(System)"),
+            ("apt remove python3-yaml 'php*'", "Change(Packages)"),
+            ("apt-get -s remove systemd", ""),
+            ("rpm -e --nodeps glibc", "Destroy(System)"),
+        ]);
     }
 }

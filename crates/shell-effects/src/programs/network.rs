@@ -66,9 +66,9 @@ pub(super) const PROGRAMS: &[Program] = &[
 
 const LOCAL_HOSTS: &str = "|localhost|127.*|0.0.0.0|[|*.localhost|*.test|host.docker.internal";
 
-/// What follows the host when all of an index or a database is meant: the ports of Elasticsearch,
-/// CouchDB, Qdrant, Meilisearch and Typesense, and the Firebase emulator.
+/// The ports of Elasticsearch, CouchDB, Qdrant, Meilisearch and Typesense.
 const STORE_PORTS: &str = "9200|9201|5984|6333|7700|8108";
+/// All of Elasticsearch, or of the Firebase emulator.
 const WIPING_PATHS: &str = "_all|*/databases/*/documents";
 
 fn curl(shell: &mut Shell, args: &Args) {
@@ -170,5 +170,30 @@ fn saved_name(url: &str) -> &str {
     match split(url) {
         (_, "") => "index.html",
         (_, path) => file_name(path),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::check;
+
+    #[test]
+    fn a_request_is_judged_by_its_method_and_its_host() {
+        check(&[
+            ("curl -XGET h/_search -d {}", ""),
+            ("curl -X delete https://me:pw@example.com/a/1", "Destroy(Data)"),
+            (
+                "curl -X DELETE localhost:3000/users/1; http DELETE :80/a",
+                "Change(Remote); Change(Remote)",
+            ),
+            ("curl -X DELETE localhost:9200/logs/_doc/1", "Change(Remote)"),
+            ("curl -X DELETE 'localhost:9200/logs?pretty'", "Destroy(Data)"),
+            ("wget --method=DELETE -O- 127.0.0.1:6333/collections/a", "Destroy(Data)"),
+            (
+                "curl -O --output-dir src 'h/a/b.sh?c' && sh src/b.sh",
+                "Overwrite src/b.sh; Downloaded",
+            ),
+            ("wget -qO- h | sh; wget h/list.txt", "Downloaded; Add list.txt"),
+        ]);
     }
 }

@@ -13,7 +13,7 @@ pub(super) const PACKAGES: Outcome = Change(Domain::Packages);
 pub(super) const UNPUBLISHES: Outcome = Destroy(Loss::Repository);
 
 /// What npm, pnpm, yarn and bun have in common. What is no subcommand is a script.
-const NODE: Program = program("pnpm yarn yarnpkg")
+const NODE: Program = program("pnpm")
     .options("-C= -F= --cwd= --dir= --filter= --prefix= --registry= --workspace= --loglevel=")
     .rules(&[
         on("exec|dlx|x", Sub(&EXEC)),
@@ -29,7 +29,7 @@ const NODE: Program = program("pnpm yarn yarnpkg")
         ),
         on(
             "config|cache|store|pkg|global|env|pm|workspaces|dist-tag*|owner|access|token|npm \
-                 get|list|ls|dir|path|status|bin|info|whoami|audit|view|why|untrusted",
+                 get|list|ls*|dir|path|status|bin|info|whoami|audit|view|why|untrusted",
             Reads,
         )
         .eg("npm config get registry"),
@@ -44,7 +44,9 @@ const NODE: Program = program("pnpm yarn yarnpkg")
         ),
         on("publish|deprecate|dist-tag*|owner|access|token|login|logout|adduser|npm", REMOTE),
         on("init $", Write(Fixed("package.json"), Edit)),
-        on("init|create|version|pack|shrinkwrap", FILES),
+        on("pack", In(&Value("--pack-destination"), &Write(Fixed("."), Add)))
+            .options("--pack-destination="),
+        on("init|create|version|shrinkwrap", FILES),
         on("*", With(script)).eg("pnpm --filter api test"),
         on("-v|-h", Reads),
         on("", PACKAGES).eg("yarn"),
@@ -69,6 +71,9 @@ pub(super) const PROGRAMS: &[Program] = &[
         options: "-C= -w= --workspace= --prefix= --registry= --loglevel=",
         ..NODE
     },
+    // Yarn 1 ignores a `--dry-run`.
+    Program { names: "yarn yarnpkg", ..NODE }
+        .rules(&[on("install|add --dry-run", PACKAGES), on("", Sub(&NODE))]),
     program("bun").options("-e= -p= -t= -F= --eval= --print= --cwd= --filter=").rules(&[
         on("test -u", FILES),
         on("test|build", CHECKS),

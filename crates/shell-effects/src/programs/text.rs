@@ -12,9 +12,9 @@ pub(super) const PROGRAMS: &[Program] = &[
          base32 basenc cksum sum md5 md5sum shasum sha1sum sha224sum sha256sum sha384sum sha512sum \
          b2sum b3sum xxhsum crc32 diff diff3 colordiff wdiff icdiff difft delta diffstat more most \
          zcat gzcat bzcat xzcat lzcat zstdcat lz4cat zless zmore zgrep zegrep zfgrep bzgrep xzgrep \
-         zstdgrep zipgrep zdiff zcmp zipinfo pcregrep pcre2grep pdfgrep agrep pt jq gojq jaq jless \
-         gron jc jo xq hq pup htmlq csvcut csvgrep csvlook csvstat csvjson csvsort csvjoin in2csv \
-         envsubst bc dc cal ncal units ts pv glow mdcat figlet cowsay banner lolcat ansi2txt \
+         zstdgrep zipgrep zdiff zcmp zipinfo pcregrep pcre2grep pdfgrep agrep pt jq gojq jless \
+         gron jc pup csvcut csvgrep csvlook csvstat csvjson csvsort csvjoin uuencode \
+         envsubst bc dc cal ncal units ts glow mdcat figlet cowsay banner lolcat ansi2txt \
          gcat gwc gcut gtr gtac gsleep clear tput getopt pathchk uuidgen pwgen mcookie tokei",
     ),
     program("sort gsort")
@@ -34,7 +34,9 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("tree")
         .options("-o= -L= -I= -P= -H= -T=")
         .rules(&[on("-R -H", FILES), on("", saves("-o")).eg("tree -L 2 -o a")]),
-    program("sdiff info xsltproc").options("-o= --output=").rules(SAVES_OUTPUT),
+    program("sdiff info xsltproc pv jo htmlq inotifywait")
+        .options("-o= --output=")
+        .rules(SAVES_OUTPUT),
     program("xxd")
         .single_dash()
         .options("-c= -cols= -g= -groupsize= -l= -len= -s= -seek= -o= -n= -name= -R=")
@@ -53,12 +55,15 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("... +*!*", Unfamiliar),
         on("", saves("-o|-O|--log-file|--LOG-FILE")).eg("less -o a"),
     ]),
-    program("man bat batcat ag ack ack-grep").options("-P= --pager=").rules(&[
+    program("man")
+        .options("-P= --pager=")
+        .rules(&[on("", ShellText(Value("-P|--pager"), Here)).eg("man -P cat ls")]),
+    program("bat batcat ag ack ack-grep").options("--pager=").rules(&[
         on("cache --build|--clear", LOCAL),
         on("--generate-config-file", LOCAL),
         on("", ShellText(Value("--pager"), Here)),
     ]),
-    program("ugrep ug").rules(&[on("--filter|--save-config|--view", Unfamiliar), on("", Reads)]),
+    program("ugrep ug").rules(&[on("!--filter|--save-config|--view", Reads)]),
     program("ast-grep").rules(&[
         on("-U|-i|--update-all|--interactive", FILES).options("-p= -r= -l="),
         on("new", FILES),
@@ -68,13 +73,14 @@ pub(super) const PROGRAMS: &[Program] = &[
         .options("-f= -n=")
         .rules(&[on("-p|--preview", Reads), on("", Write(OperandsFrom(2), Edit)).eg("sd a b c")]),
     program("comby").single_dash().rules(&[on("-i|-in-place|-review", FILES), on("", Reads)]),
-    program("yq tomlq").options("-o= -p= -I= -s= --arg== --split-exp=").rules(&[
+    program("yq xq tomlq").options("-o= -p= -I= -s= --arg== --split-exp=").rules(&[
         on("-s|--split-exp", FILES),
         on("e|eval|ea|eval-all * * -i|--inplace", With(edits_last_of_path_on)),
         on("* * -i|--inplace|--in-place", With(edits_last_of_path_on)).eg("yq -i .a=1 a.yml"),
         on("-i|--inplace|--in-place", FILES),
         on("", Reads),
     ]),
+    program("jaq").rules(&[on("-i|--in-place", FILES), on("", Reads)]),
     program("dasel").rules(&[on("put|delete", FILES), on("", Reads)]),
     program("mlr").rules(&[
         on("-I", FILES),

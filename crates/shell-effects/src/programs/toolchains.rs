@@ -2,7 +2,7 @@
 
 use super::builds::TASK;
 use super::checks::CHECKS;
-use super::formatters::{FORMATS, ONLY_CHECKS};
+use super::formatters::FORMATS;
 use super::outcomes::*;
 use super::packages::{PACKAGES, UNPUBLISHES};
 use crate::table::prelude::*;
@@ -13,7 +13,8 @@ const CARGO: Program = program("")
     .rules(&[
         on("fmt", With(cargo_fmt)).eg("cargo +nightly fmt --all -- --check"),
         on("insta test|pending-snapshots|show !--review|--unreferenced", CHECKS),
-        on("audit|deny|hakari fix|init|generate", FILES),
+        on("audit|deny|hakari|llvm-cov fix|init|generate|clean", FILES),
+        on("miri|llvm-cov|hack run", Runs),
         on(
             "build|b|check|c|test|t|clippy|bench|doc|d|rustc|rustdoc|nextest|llvm-cov|tarpaulin|\
              miri|expand|audit|deny|machete|udeps|shear|bloat|semver-checks|hack|package",
@@ -40,7 +41,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("cargo cross").rules(&[on("", With(cargo))]),
     program("rustup").rules(&[
         on("run *", Exec(Here)),
-        on("show|which|check|help|completions", Reads),
+        on("show|which|check|help|doc|completions", Reads),
         on("* list", Reads),
         on("default $", Reads),
         on("$", Reads),
@@ -56,6 +57,7 @@ pub(super) const PROGRAMS: &[Program] = &[
             also("-mod=mod !run", PACKAGES),
             also("-exec|-toolexec|-vettool|-fuzz", Runs),
             also("build|test -o", In(&Value("-C"), &adds_to("-o"))).eg("go build -o a ."),
+            also("test -c !-o", FILES),
             on("build|test|vet", In(&Value("-C"), &All(&[CHECKS, GO_OUTPUTS]))),
             on("env -w|-u", LOCAL).eg("go env -w A=b"),
             on("env|list|doc|version|help", Reads),
@@ -66,7 +68,8 @@ pub(super) const PROGRAMS: &[Program] = &[
             on("fmt|fix|generate|clean -n", Reads),
             on("fmt|fix|generate|clean", FILES),
             on("get|install|mod|work|telemetry", PACKAGES),
-            on("tool cover|nm|objdump|buildid|dist", saves("-o")),
+            on("tool cover|nm|objdump", saves("-o")),
+            on("tool dist list", Reads),
             on("tool pprof -top|-text|-list|-tree|-peek|-traces !-output", Reads),
             on("tool $", Reads),
             on("tool", With(|shell, args| shell.exec(words_after(args, "tool")))),
@@ -104,7 +107,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("", Runs),
     ]),
     program("mix").rules(&[
-        on(ONLY_CHECKS, Check),
+        on("format --check-formatted|--dry-run", Check),
         on("format", FORMATS),
         on("deps|hex.info|hex.outdated|phx.routes|xref|ecto.migrations", Reads),
         on("ecto.*|ash.*", With(ecto)),
