@@ -5,6 +5,7 @@ mod faults;
 mod fmt_on_save;
 mod payloads;
 mod plan_gate;
+mod programs;
 mod protection;
 mod setup;
 mod stop_gate;
