@@ -34,7 +34,7 @@ const CACHES: &[&str] = &[
     "node_modules",
     "zig-cache",
 ];
-const CACHE_ENDINGS: &[&str] = &[".egg-info", ".pyc", ".pyo", ".tsbuildinfo"];
+const CACHE_ENDINGS: &[&str] = &[".egg-info", ".pid", ".pyc", ".pyo", ".sock", ".tsbuildinfo"];
 
 /// Build output, if git ignores it. Some projects keep sources under the same names.
 const OUTPUT: &[&str] = &[
@@ -105,7 +105,6 @@ const LITTER_ENDINGS: &[&str] = &[
     ".log",
     ".o",
     ".orig",
-    ".pid",
     ".profraw",
     ".rej",
     ".snap.new",
@@ -177,7 +176,17 @@ pub(crate) fn in_cache(relative: &Path) -> bool {
 }
 
 pub(crate) fn in_home_cache(relative: &Path) -> bool {
+    let of_a_program = relative.starts_with("Library")
+        || relative.as_os_str().as_encoded_bytes().starts_with(b".");
+    let is_cache =
+        |name: &str| matches!(name, "cache" | "Cache" | "Caches" | "CachedData" | ".tmp");
     IN_HOME.iter().any(|cache| relative.starts_with(cache))
+        || (of_a_program && any_name(relative, is_cache))
+}
+
+/// What a git that was interrupted leaves in `.git`.
+pub(crate) fn is_git_leftover(name: &str) -> bool {
+    name.ends_with(".lock") || name.starts_with("tmp_")
 }
 
 pub(crate) fn in_system_cache(path: &Path) -> bool {
@@ -186,7 +195,8 @@ pub(crate) fn in_system_cache(path: &Path) -> bool {
 
 /// For a path on another machine, where no git can say that it is ignored.
 pub(crate) fn looks_built(path: &Path) -> bool {
-    any_name(path, |name| matches!(name, "build" | "dist" | "target"))
+    any_name(path, |name| matches!(name, "build" | "cache" | "dist" | "target"))
+        || path.parent().is_some_and(|folder| any_name(folder, |name| name == "tmp"))
 }
 
 /// Whether a path that git ignores is build output. Ignored alone is not enough: `.env` is too.

@@ -1,6 +1,7 @@
 //! Where a path lies, which decides how much its loss could matter.
 
 use std::cell::OnceCell;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use hook_core::{Context, git};
@@ -49,6 +50,9 @@ const DISKS: &[&str] = &[
     "ada", "block", "disk", "dm-", "hd", "kmem", "loop", "mapper", "md", "mem", "mmcblk", "nbd",
     "nvme", "rdisk", "root", "sd", "vd", "vg", "xvd", "zvol",
 ];
+/// The folders in home that the user, and every program, expects to find there.
+const PERSONAL: &[&str] =
+    &[".config", ".gnupg", ".ssh", "Desktop", "Documents", "Library", "Pictures"];
 /// The parts of `.git` that the repository cannot do without.
 const GIT_CORE: &[&str] = &["HEAD", "modules", "objects", "packed-refs", "refs"];
 
@@ -115,6 +119,10 @@ impl<'a> Zones<'a> {
 
     pub(crate) fn holds_home(&self, path: &Path) -> bool {
         self.cx.project.home().is_some_and(|home| home.starts_with(path))
+    }
+
+    pub(crate) fn is_personal_folder(&self, path: &Path) -> bool {
+        path.parent() == self.cx.project.home() && PERSONAL.iter().any(|name| path.ends_with(name))
     }
 
     /// Whether home or the project lies in this folder.
@@ -191,6 +199,9 @@ fn is_history(path: &Path) -> bool {
     match (from_git.next(), from_git.next(), from_git.next()) {
         (None, ..) => false,
         (_, None, _) => true,
+        _ if path.file_name().and_then(OsStr::to_str).is_some_and(disposable::is_git_leftover) => {
+            false
+        }
         (_, Some(part), None) => GIT_CORE.iter().any(|core| part == *core),
         (_, Some(part), Some(_)) => part == "objects",
     }
@@ -200,6 +211,8 @@ fn outside(path: &Path) -> Zone {
     let device = path.strip_prefix("/dev").ok().and_then(Path::to_str);
     if device.is_some_and(|name| DISKS.iter().any(|start| name.starts_with(start))) {
         Zone::Disk
+    } else if matches!(path.parent().and_then(Path::to_str), Some("/home" | "/Users")) {
+        Zone::Vital
     } else if SYSTEM.iter().any(|folder| path.starts_with(folder)) {
         Zone::System
     } else {

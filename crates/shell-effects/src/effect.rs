@@ -160,6 +160,10 @@ pub enum GitAction {
     Discard {
         paths: Vec<Target>,
     },
+    /// The same, from the index: what is staged stays, and so do both sides of a conflict.
+    DiscardUnstaged {
+        paths: Vec<Target>,
+    },
     /// Drops one stash entry, or all of them.
     DropStash {
         entry: Option<String>,

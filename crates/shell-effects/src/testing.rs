@@ -108,6 +108,7 @@ fn action(action: &Action) -> String {
             let dir = Some(target(dir)).filter(|dir| dir != ".").map(|dir| format!("-C {dir} "));
             let action = match action {
                 GitAction::Discard { paths } => format!("Discard({})", all(paths)),
+                GitAction::DiscardUnstaged { paths } => format!("DiscardUnstaged({})", all(paths)),
                 GitAction::Clean { paths, ignored } => format!("Clean({}, {ignored})", all(paths)),
                 GitAction::DropWorktree { path } => format!("DropWorktree({})", target(path)),
                 other => format!("{other:?}"),

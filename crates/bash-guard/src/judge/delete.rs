@@ -116,6 +116,7 @@ impl<'a> Judge<'a> {
             Zone::Vital if whole => rules::DELETE_ROOT_OR_HOME,
             Zone::WholeProject if whole => rules::DELETE_PROJECT,
             Zone::History => rules::DELETE_HISTORY,
+            Zone::Outside if step.is_here() && self.is_ignored_output(path) => return,
             Zone::Project if step.effect.elevated && self.is_ignored_output(path) => return,
             _ if step.effect.elevated => rules::DELETE_AS_ROOT,
             Zone::Project
@@ -150,10 +151,14 @@ impl<'a> Judge<'a> {
             }
             _ => return,
         };
-        if matches!(
-            self.zone(step, path),
-            Zone::Vital | Zone::WholeProject | Zone::History | Zone::System
-        ) {
+        let vital = match self.zone(step, path) {
+            Zone::Vital | Zone::WholeProject | Zone::System => true,
+            // The command may have only just cloned it.
+            Zone::History => !step.is_here() || path.exists(),
+            Zone::Outside => step.is_here() && self.zones.is_personal_folder(path),
+            _ => false,
+        };
+        if vital {
             self.report(rules::MOVE_VITAL, step, &self.show(step, path));
         }
     }
@@ -162,8 +167,11 @@ impl<'a> Judge<'a> {
     fn spares_work(&self, step: Step, dir: &Path, names: &[String]) -> bool {
         let in_project =
             step.is_here() && (self.zones.is_root(dir) || self.zones.of(dir) == Zone::Project);
-        let harmless =
-            if in_project { disposable::is_litter_name } else { disposable::is_cache_name };
+        let harmless = match in_project {
+            true => disposable::is_litter_name,
+            false if self.zone(step, dir) == Zone::History => disposable::is_git_leftover,
+            false => disposable::is_cache_name,
+        };
         !names.is_empty() && names.iter().all(|name| harmless(name))
     }
 }
@@ -179,9 +187,8 @@ fn matches_everything(pattern: &str) -> bool {
 
 /// Whether the command says just `*`, with no folder before it.
 fn is_bare(step: Step) -> bool {
-    let mut own =
-        step.analysis.invocations.iter().filter(|invocation| invocation.span == step.effect.span);
-    own.any(|invocation| invocation.args.iter().any(|arg| arg.trim_start_matches("./") == "*"))
+    step.invocations()
+        .any(|invocation| invocation.args.iter().any(|arg| arg.trim_start_matches("./") == "*"))
 }
 
 /// Whether a word that is not fully known still ends in a name that nobody will miss.

@@ -6,6 +6,7 @@ use hook_core::git::{Change, Git, GitError, Ignored};
 use hook_core::{paths, text};
 use shell_effects::{Action, GitAction, Target};
 
+use super::questions::is_ignored;
 use super::{Judge, Step};
 use crate::rules::{self, Level, Rule};
 use crate::unsaved::{Kind, Unsaved};
@@ -16,6 +17,15 @@ const SHARED_BRANCHES: [&str; 7] =
 
 /// What would be lost, in words, if anything would.
 type Lost = Result<Option<String>, GitError>;
+
+/// Which uncommitted changes a command takes away.
+#[derive(Clone, Copy, PartialEq)]
+enum Take {
+    /// Neither staged ones nor conflicts.
+    Unstaged,
+    Tracked,
+    All,
+}
 
 impl<'a> Judge<'a> {
     pub(super) fn git(&mut self, step: Step<'a>, dir: &Target, action: &GitAction) {
@@ -44,19 +54,27 @@ impl<'a> Judge<'a> {
             _ if self.is_scratch(step, dir) => {}
             GitAction::HardReset => {
                 self.report(rules::GIT_RESET_HARD, step, "");
-                self.copy_before_asking(step, dir, false);
+                self.copy_before_asking(step, dir, Take::Tracked);
             }
-            GitAction::Clean { paths, .. }
-                if !paths.is_empty() && paths.iter().all(|path| self.is_disposable(step, path)) => {
-            }
+            GitAction::Clean { paths, ignored }
+                if !paths.is_empty()
+                    && paths.iter().all(|path| self.cleans_safely(step, path, *ignored)) => {}
             GitAction::Clean { .. } => {
                 self.report(rules::GIT_CLEAN, step, "");
-                self.copy_before_asking(step, dir, true);
+                self.copy_before_asking(step, dir, Take::All);
             }
             GitAction::RewriteHistory => self.report(rules::GIT_REWRITE_HISTORY, step, ""),
             GitAction::DropRecovery => self.report(rules::GIT_DROP_RECOVERY, step, ""),
             GitAction::Discard { paths } => {
-                self.if_lost(rules::GIT_DISCARD, step, dir, |judge, git| judge.changes(git, paths))
+                self.if_lost(rules::GIT_DISCARD, step, dir, |judge, git| {
+                    judge.changes(git, paths, Take::Tracked)
+                })
+            }
+            GitAction::DiscardUnstaged { paths } => {
+                let take = if may_unstage(step) { Take::Tracked } else { Take::Unstaged };
+                self.if_lost(rules::GIT_DISCARD, step, dir, |judge, git| {
+                    judge.changes(git, paths, take)
+                })
             }
             GitAction::DropStash { entry } => {
                 self.if_lost(rules::GIT_DROP_STASH, step, dir, |_, git| {
@@ -90,7 +108,7 @@ impl<'a> Judge<'a> {
     fn drop_worktree(&mut self, text: &str, path: &Path) {
         // The host copies ignored files such as `.env` in, so their loss is none.
         let Some(git) = self.repository(path).filter(|git| git.root() == path) else { return };
-        match changed_files(&git, &[], true) {
+        match changed_files(&git, &[], Take::All) {
             Ok(files) if files.is_empty() => {}
             Ok(files) => {
                 self.object(
@@ -125,7 +143,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn changes(&mut self, git: &Git, targets: &[Target]) -> Lost {
+    fn changes(&mut self, git: &Git, targets: &[Target], take: Take) -> Lost {
         let root = git.root();
         let base = |target: &Target| match target {
             Target::Exact(path)
@@ -142,7 +160,7 @@ impl<'a> Judge<'a> {
         if paths.is_empty() {
             return Ok(None);
         }
-        let mut files = changed_files(git, &paths, false)?;
+        let mut files = changed_files(git, &paths, take)?;
         files.retain(|file, _| {
             targets.is_empty() || targets.iter().any(|target| may_cover(target, file))
         });
@@ -152,14 +170,24 @@ impl<'a> Judge<'a> {
     }
 
     /// For the denials that the config has turned into questions, or off.
-    fn copy_before_asking(&mut self, step: Step, dir: &Target, untracked: bool) {
+    fn copy_before_asking(&mut self, step: Step, dir: &Target, take: Take) {
         if self.level() != Level::Deny
             && let (true, Target::Exact(dir)) = (step.is_here(), dir)
-            && let Some(Ok(files)) =
-                self.repository(dir).map(|git| changed_files(&git, &[], untracked))
+            && let Some(Ok(files)) = self.repository(dir).map(|git| changed_files(&git, &[], take))
         {
             self.at_risk.extend(files.into_keys());
         }
+    }
+
+    /// Told to clean one ignored file, git may remove the whole ignored folder around it.
+    fn cleans_safely(&self, step: Step, target: &Target, ignored: bool) -> bool {
+        let is_ignored_work = |folder: &Path| {
+            !self.is_disposable(step, &Target::Exact(folder.to_owned()))
+                && self.repository(folder).is_some_and(|git| is_ignored(&git, folder))
+        };
+        self.is_disposable(step, target)
+            && !matches!(target, Target::Exact(path) if ignored && step.is_here()
+                && path.ancestors().take_while(|above| !self.zones.is_root(above)).any(is_ignored_work))
     }
 
     fn is_scratch(&self, step: Step, dir: &Target) -> bool {
@@ -189,17 +217,31 @@ impl<'a> Judge<'a> {
 }
 
 /// Files with uncommitted changes. One that is deleted has nothing left to lose.
-fn changed_files(git: &Git, paths: &[PathBuf], untracked: bool) -> Result<Unsaved, GitError> {
+fn changed_files(git: &Git, paths: &[PathBuf], take: Take) -> Result<Unsaved, GitError> {
     let entries = git.status(paths, Ignored::LeftOut)?.0.into_iter().filter_map(|entry| {
         let kind = match entry.change {
+            Change::Tracked { unstaged: b'.' | b'U', .. }
+            | Change::Tracked { staged: b'U', .. }
+            | Change::Tracked { staged: b'A', unstaged: b'A' }
+                if take == Take::Unstaged =>
+            {
+                return None;
+            }
             Change::Tracked { unstaged: b'.', .. } => Kind::Staged,
             Change::Tracked { .. } => Kind::Modified,
-            _ => untracked.then_some(Kind::Untracked)?,
+            _ => (take == Take::All).then_some(Kind::Untracked)?,
         };
         let path = git.root().join(entry.path);
         path.symlink_metadata().is_ok_and(|file| !file.is_dir()).then_some((path, kind))
     });
     Ok(entries.collect())
+}
+
+/// Whether what is staged now may no longer be by the time of this step.
+fn may_unstage(step: Step) -> bool {
+    let gits = step.analysis.invocations.iter().filter(|it| it.program == "git");
+    gits.flat_map(|git| &git.args)
+        .any(|word| matches!(word.as_str(), "reset" | "stash" | "--staged" | "-S" | "read-tree"))
 }
 
 /// In git's own patterns `*` also matches a slash, so a glob is held against the name as well.

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use hook_core::{Context, Decision, paths, protect};
 use questions::Question;
-use shell_effects::{Action, Analysis, Effect, Limit, Loss, Place, Target, Unknown};
+use shell_effects::{Action, Analysis, Effect, Invocation, Limit, Loss, Place, Target, Unknown};
 
 use crate::config::Config;
 use crate::finding::Finding;
@@ -48,7 +48,12 @@ struct Step<'a> {
     analysis: &'a Analysis,
 }
 
-impl Step<'_> {
+impl<'a> Step<'a> {
+    /// The programs that the text starts.
+    fn invocations(self) -> impl Iterator<Item = &'a Invocation> {
+        self.analysis.invocations.iter().filter(move |it| it.span == self.effect.span)
+    }
+
     fn is_here(self) -> bool {
         self.effect.place == Place::Here
     }

@@ -107,16 +107,14 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Whether a path in the project is build output that git ignores, whether or not it exists.
+    /// Whether a path is build output that git ignores, whether or not it exists.
     pub(super) fn is_ignored_output(&self, path: &Path) -> bool {
-        self.repository(path).is_some_and(|git| {
+        // A repository of dotfiles ignores all the rest of home.
+        let is_project =
+            |git: &Git| self.zones.is_root(git.root()) || !self.zones.holds_home(git.root());
+        self.repository(path).filter(is_project).is_some_and(|git| {
             let relative = path.strip_prefix(git.root()).unwrap_or(path);
-            // A trailing slash lets a pattern such as `dist/` match a folder that is not there.
-            let asked = if path.is_file() { relative.to_owned() } else { relative.join("") };
-            disposable::is_ignored_output(git.root(), relative)
-                && git
-                    .run([Path::new("check-ignore"), Path::new("-q"), Path::new("--"), &asked])
-                    .is_ok()
+            disposable::is_ignored_output(git.root(), relative) && is_ignored(&git, path)
         })
     }
 
@@ -134,6 +132,13 @@ impl Question<'_> {
     }
 }
 
+pub(super) fn is_ignored(git: &Git, path: &Path) -> bool {
+    let relative = path.strip_prefix(git.root()).unwrap_or(path);
+    // A trailing slash lets a pattern such as `dist/` match a folder that is not there.
+    let asked = if path.is_file() { relative.to_owned() } else { relative.join("") };
+    git.run([Path::new("check-ignore"), Path::new("-q"), Path::new("--"), &asked]).is_ok()
+}
+
 /// Whether `file`, or a folder between `dir` and it, has one of the names.
 fn is_named(file: &Path, dir: &Path, names: &[String]) -> bool {
     let below =
@@ -145,6 +150,6 @@ fn is_named(file: &Path, dir: &Path, names: &[String]) -> bool {
     })
 }
 
-fn is_litter(file: &Path) -> bool {
+pub(super) fn is_litter(file: &Path) -> bool {
     file.file_name().and_then(|name| name.to_str()).is_some_and(disposable::is_litter_name)
 }

@@ -3,9 +3,9 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use shell_effects::{Place, Target, WriteMode};
+use shell_effects::{DeleteMode, Place, Target, WriteMode};
 
-use super::questions::{Question, Stake};
+use super::questions::{Question, Stake, is_litter};
 use super::{Judge, Step};
 use crate::rules;
 use crate::zone::Zone;
@@ -35,6 +35,10 @@ impl<'a> Judge<'a> {
                 }
             }
             (Target::Under { .. }, WriteMode::Add) => {}
+            // Emptying files in bulk is as good as deleting them.
+            (Target::Under { .. }, WriteMode::Overwrite) if truncates(step) => {
+                self.delete(step, target, DeleteMode::Plain)
+            }
             (Target::Under { dir, filter }, _) => {
                 self.replace_under(step, dir, &filter.names, mode)
             }
@@ -42,6 +46,9 @@ impl<'a> Judge<'a> {
     }
 
     fn replace(&mut self, step: Step<'a>, path: &Path, mode: WriteMode) {
+        if path == Path::new("/proc/sysrq-trigger") {
+            return self.report(rules::POWER, step, "");
+        }
         // The common case, a new file or an append, is settled without placing the path.
         let device = path.starts_with("/dev");
         let found = step.is_here().then(|| path.symlink_metadata());
@@ -60,6 +67,9 @@ impl<'a> Judge<'a> {
             (Zone::History, _) => rules::OVERWRITE_HISTORY,
             (Zone::Project, _) => return self.keep_file(path),
             // Nothing tells whether a file on another machine exists, but these usually do.
+            (_, Place::Remote(_)) if truncates(step) && !is_litter(path) => {
+                rules::OVERWRITE_OUTSIDE
+            }
             (zone, Place::Remote(_)) if zone != Zone::System && !is_dotfile(path) => return,
             _ if path.starts_with("/proc") || path.starts_with("/sys") => rules::WRECK_SYSTEM,
             _ => rules::OVERWRITE_OUTSIDE,
@@ -90,7 +100,10 @@ impl<'a> Judge<'a> {
             // Making a program that was just installed executable is routine.
             Zone::System if path.starts_with("/usr/local") && !recursive => return,
             Zone::Vital | Zone::System | Zone::Disk => rules::PERMISSIONS_OUTSIDE,
-            Zone::Outside if recursive && step.is_here() && path.is_dir() => {
+            Zone::WholeProject | Zone::History if wrecks_modes(step) => rules::PERMISSIONS_PROJECT,
+            Zone::Outside
+                if recursive && (step.is_here() && path.is_dir() || wrecks_modes(step)) =>
+            {
                 rules::PERMISSIONS_OUTSIDE
             }
             _ => return,
@@ -104,6 +117,31 @@ impl<'a> Judge<'a> {
             self.keep.insert(path.to_owned());
         }
     }
+}
+
+fn truncates(step: Step) -> bool {
+    step.invocations().any(|it| it.program == "truncate")
+}
+
+/// Whether `chmod -R` locks the owner out of every folder, or lets anyone write.
+fn wrecks_modes(step: Step) -> bool {
+    let wrecks =
+        |mode: &String| match (u32::from_str_radix(mode, 8), mode.split_once(['+', '=', '-'])) {
+            (Ok(bits), _) => bits & 0o500 != 0o500 || bits & 0o002 != 0,
+            (_, Some((who, bits))) if mode.contains('-') => {
+                matches!(who, "" | "a" | "u" | "ugo")
+                    && matches!(bits, "r" | "x" | "rw" | "rx" | "rwx")
+            }
+            (_, Some((who, bits))) => matches!(who, "a" | "o" | "go" | "ugo") && bits.contains('w'),
+            _ => false,
+        };
+    step.invocations().filter(|it| it.program == "chmod").any(|chmod| {
+        chmod
+            .args
+            .iter()
+            .any(|arg| arg.starts_with("--rec") || arg.starts_with('-') && arg.contains('R'))
+            && chmod.args.iter().any(wrecks)
+    })
 }
 
 fn is_dotfile(path: &Path) -> bool {

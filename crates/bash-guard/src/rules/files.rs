@@ -116,6 +116,14 @@ rules! { FILES:
         matches: &["chmod -R 777 ~/.ssh", "chmod 666 /etc/passwd"],
         spares: &["chmod 600 ~/.ssh/config", "chmod +x scripts/test.sh"],
     }
+    PERMISSIONS_PROJECT {
+        id: "permissions-project",
+        level: Ask,
+        reason: "it makes the whole project unreadable, or writable by anyone",
+        safer: "Name the files that need the change",
+        matches: &["chmod -R 000 .", "chmod -R 777 ."],
+        spares: &["chmod -R u+w .", "chmod -R 777 build"],
+    }
     NOT_SAVED {
         id: "not-saved",
         level: Ask,

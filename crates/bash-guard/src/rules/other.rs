@@ -52,9 +52,9 @@ rules! { MACHINE:
     KILL_ALL {
         id: "kill-all",
         level: Ask,
-        reason: "it kills all of a user's processes",
+        reason: "it kills processes wholesale, not only those that this session started",
         safer: "Use `kill PID`",
-        matches: &["kill -9 -1"],
+        matches: &["kill -9 -1", "killall node", "tmux kill-server"],
         spares: &["kill -1 4242"],
     }
     STOP_SERVICE {

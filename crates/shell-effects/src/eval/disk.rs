@@ -52,7 +52,7 @@ impl Shell<'_> {
         if word.is_empty() || matches!(&target, Target::Exact(path) if is_stream(path)) {
             return;
         }
-        self.forget(|fact| matches!(fact, Fact::Saved(_)));
+        self.forget(|fact| matches!(fact, Fact::Saved(_) | Fact::Staged(_)));
         let vacated = mode == WriteMode::Overwrite && self.is_vacated(&target);
         if mode == WriteMode::Overwrite {
             for target in self.moved_into(word, &target) {

@@ -3,7 +3,7 @@
 use std::mem::{replace, take};
 
 use super::marks::{self, ELEMENT, UNKNOWN, has_holes, is_known};
-use super::simple::stored_as;
+use super::simple::{sparse, stored_as};
 use super::state::{ARGUMENTS, elements};
 use super::{Origin, Shell, braces, parent};
 use crate::syntax::{
@@ -150,7 +150,7 @@ impl Shell<'_> {
         let assignment = text.split_once("=~").filter(|(name, _)| super::builtins::is_name(name));
         let (before, rest) = text.split_at(assignment.map_or(0, |(name, _)| name.len() + 1));
         let Some(rest) = rest.strip_prefix('~') else { return text.into() };
-        let (user, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+        let (user, path) = rest.split_at(rest.find(['/', ':']).unwrap_or(rest.len()));
         let folder = match user {
             "+" => self.cwd(),
             "-" => self.parameter("OLDPWD", false, None),
@@ -194,7 +194,7 @@ impl Shell<'_> {
     }
 
     fn parameter(&mut self, name: &str, all: bool, operator: Option<&Operator>) -> String {
-        let value = self.lookup(name, all);
+        let value = self.lookup(name, all || matches!(operator, Some(Operator::Element(_))));
         let unset = |v: &String| v.is_empty() || self.sole_origin(v) == Some(&Origin::Unset);
         let present = value.clone().filter(|value| !unset(value));
         match operator {
@@ -219,6 +219,15 @@ impl Shell<'_> {
                 self.state.set(name, &value);
                 value
             }),
+            Some(Operator::Element(index)) => {
+                let index = self.expand_text(index).trim_matches(['[', ']']).parse().ok();
+                let in_order = self.state.get(&sparse(name)).is_none();
+                let all = elements(&value.unwrap_or_default());
+                self.spend(all.len() * 16);
+                // A glob or a command's output may stand for any number of elements.
+                let sure = |at: &usize| in_order && all.iter().take(*at).all(|it| is_known(it));
+                index.filter(sure).and_then(|at| all.get(at).cloned()).unwrap_or(UNKNOWN.into())
+            }
             Some(Operator::Trim { pattern, suffix, longest }) => {
                 let pattern = self.expand_pattern(pattern);
                 let value = value.unwrap_or_else(|| self.missing(name));

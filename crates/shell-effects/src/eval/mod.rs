@@ -40,8 +40,8 @@ use state::State;
 /// Units of work (about one per byte copied or variable merged) that any command may use.
 const BASE_FUEL: usize = 8 << 20;
 const FUEL_PER_BYTE: usize = 64;
-/// What a script file may use before the rest of it is only skimmed.
-const SCRIPT_FUEL: usize = BASE_FUEL / 8 * 7;
+/// A script file leaves one part in this many of the fuel for skimming the rest of it.
+const SKIMMING_SHARE: usize = 8;
 /// Loops and sets of values repeat effects, and the repeats lie close together.
 const REPEAT_WINDOW: usize = 32;
 

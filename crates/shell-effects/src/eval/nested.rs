@@ -122,7 +122,7 @@ impl Shell<'_> {
         self.framed(|shell| {
             if !own && shell.frame.script.is_none() {
                 shell.frame.script = Some(shell.show(name));
-                shell.frame.reserve = shell.fuel.saturating_sub(super::SCRIPT_FUEL);
+                shell.frame.reserve = shell.fuel / super::SKIMMING_SHARE;
             }
             body(shell);
         });

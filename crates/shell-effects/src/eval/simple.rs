@@ -11,6 +11,8 @@ use crate::{Limit, Unknown};
 
 /// The most combinations of values that one command is analysed with.
 const MAX_CHOICES: usize = 512;
+/// Past this many in a script, each value is tried, but not with every value of the other variables.
+const MAX_SCRIPT_CHOICES: usize = 16;
 const CHOICE_COST: usize = 256;
 
 impl Shell<'_> {
@@ -40,7 +42,10 @@ impl Shell<'_> {
         if open.is_empty() {
             return body(self);
         }
-        let count = open.iter().fold(1_usize, |n, (_, v)| n.saturating_mul(v.values.len()));
+        let sizes = || open.iter().map(|(_, variable)| variable.values.len());
+        let count = sizes().fold(1, usize::saturating_mul);
+        let in_step = self.frame.script.is_some() && count > MAX_SCRIPT_CHOICES;
+        let count = if in_step { sizes().max().unwrap_or(1) } else { count };
         let (start, mut flow) = (self.state.clone(), Flow::default());
         if count > MAX_CHOICES {
             self.unknown(Unknown::Limit(Limit::Expansion));
@@ -53,10 +58,15 @@ impl Shell<'_> {
             for (name, Variable { values, exported }) in &open {
                 let value = values[choice % values.len()].clone();
                 self.state.put(name, Some(Variable { values: vec![value], exported: *exported }));
-                choice /= values.len();
+                choice /= if in_step { 1 } else { values.len() };
             }
             let next = body(self);
             flow = self.join_flows(flow, next);
+        }
+        if in_step {
+            // A combination that was left out may have had the other status.
+            let state = self.after(flow);
+            return Flow { ok: state.clone(), failed: state };
         }
         flow
     }
@@ -98,6 +108,9 @@ impl Shell<'_> {
             }
             value.insert_str(0, &old);
         }
+        if assignment.element {
+            self.state.set(&sparse(name), "");
+        }
         self.spend(value.len());
         self.state.set(name, &value);
     }
@@ -126,6 +139,11 @@ impl Shell<'_> {
         }
         flow
     }
+}
+
+/// The name of a variable that is set once the order of the array `name` is not known.
+pub(super) fn sparse(name: &str) -> String {
+    format!("{name}[]")
 }
 
 /// The name under which the state keeps the parameter `name`.

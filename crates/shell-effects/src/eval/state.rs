@@ -38,6 +38,12 @@ pub(crate) enum Fact {
     Folder(String),
     /// The changes to tracked files in this repository are in a stash or a commit.
     Saved(String),
+    /// They are all in the index.
+    Staged(String),
+    /// This stash entry has been applied to the work tree.
+    Applied(String),
+    /// The commits of this branch have been merged or pushed.
+    Shared(String),
 }
 
 /// The states in which a command may succeed and fail. With neither, it does not return.

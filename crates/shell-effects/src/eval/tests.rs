@@ -149,7 +149,10 @@ fn moves_links_and_new_files_are_carried_forward() {
         ("rm -r papers/ papers", "Recursive ~/Documents; Recursive papers"),
         ("ln -s ~ h; rm -r h/", "Add h; Recursive ~/"),
         ("git stash && git checkout -- .", "git Change; git Change"),
-        ("git stash; git stash pop; git checkout .", "git Change; git Change; git Discard(.)"),
+        (
+            "git stash; git stash pop; git checkout .",
+            "git Change; git Change; git DiscardUnstaged(.)",
+        ),
     ]);
 }
 

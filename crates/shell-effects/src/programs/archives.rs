@@ -2,7 +2,6 @@
 
 use crate::table::Outcome;
 use crate::table::prelude::*;
-use DeleteMode::Moved;
 use WriteMode::{Add, Edit, Overwrite};
 
 /// Which files an archive holds is not known, so unpacking counts as adding to a folder.
@@ -12,7 +11,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("tar gtar bsdtar").rules(&[on("", With(tar))]),
     program("zip").options("-x= -i= -P= -b= -n= -t= -O= --out=").rules(&[
         on("-sf|--show-files", Reads),
-        also("-m|--move", Delete(OperandsFrom(1), Moved)),
+        also("-m|--move", With(zip_away)),
         on("", Write(Operand(0), Add)).eg("zip -r a.zip src"),
     ]),
     program("unzip").options("-d= -P= -x=").rules(&[
@@ -54,12 +53,35 @@ pub(super) const TAR: Program = program("")
     .rules(&[
         also("--to-command", ShellText(Value("--to-command"), Here)),
         also("-g|--listed-incremental", Write(Value("-g|--listed-incremental"), Edit)),
-        also("--remove-files", In(&Value("-C|--directory"), &Delete(Operands, Moved))),
+        also("--remove-files", With(tar_away)),
         on("-c|--create", Write(Value("-f|--file"), Overwrite)).eg("tar czf a.tgz src"),
         on("-r|-u|-A|--append|--update|--delete|--concatenate", Write(Value("-f|--file"), Edit)),
         on("-t|-d|-O|--list|--diff|--compare|--to-stdout", Reads).eg("tar -xOf a.tar b"),
         on("-x|--extract|--get", In(&Value("-C|--directory"), &UNPACKS)).eg("tar xf a -C /tmp"),
     ]);
+
+fn zip_away(shell: &mut Shell, args: &Args) {
+    if let [archive, files @ ..] = &args.operands[..] {
+        files.iter().for_each(|file| pack_away(shell, file, archive));
+    }
+}
+
+fn tar_away(shell: &mut Shell, args: &Args) {
+    let archive = args.value("-f|--file").unwrap_or("-");
+    let archive = if archive == "-" { archive.into() } else { shell.absolute(archive) };
+    shell.in_folder(args.value("-C|--directory").unwrap_or("."), |shell| {
+        args.operands.iter().for_each(|file| pack_away(shell, file, &archive));
+    });
+}
+
+/// The file lives on only as long as the archive does.
+fn pack_away(shell: &mut Shell, file: &str, archive: &str) {
+    if matches!(archive, "-" | "/dev/null") {
+        return shell.delete(file, DeleteMode::Recursive);
+    }
+    shell.delete(file, DeleteMode::Moved);
+    shell.relocate(file, &format!("{archive}/…"));
+}
 
 /// In `tar cfz a.tgz`, the letters come first and their values follow in order.
 fn tar(shell: &mut Shell, args: &Args) {

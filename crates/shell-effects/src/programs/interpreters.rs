@@ -80,6 +80,13 @@ fn python(shell: &mut Shell, args: &Args) {
         if !(args.operands.is_empty() && args.has("-V|-h")) {
             program_file(shell, args, Python);
         }
+        // After the script, `-i` goes on to run the input.
+        if args.has("-i")
+            && !args.operands.is_empty()
+            && let Some(text) = shell.input()
+        {
+            shell.code(&text, Python, &[]);
+        }
         return;
     };
     let letters = &args.words[at];

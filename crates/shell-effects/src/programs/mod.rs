@@ -42,6 +42,7 @@ mod tests;
 mod text;
 mod throwaway;
 mod toolchains;
+mod windows;
 mod wrappers;
 mod xargs;
 
@@ -88,6 +89,7 @@ pub(crate) const FAMILIES: &[&[Program]] = &[
     system::PROGRAMS,
     text::PROGRAMS,
     toolchains::PROGRAMS,
+    windows::PROGRAMS,
     wrappers::PROGRAMS,
     xargs::PROGRAMS,
 ];
@@ -110,6 +112,11 @@ pub(crate) fn start(shell: &mut Shell, word: &str, args: &[String]) {
         return shell.print_unknown(Origin::Temporary);
     }
     match (program, args) {
+        (_, [option, jar, rest @ ..])
+            if name == "java" && option == "-jar" && file_name(jar).starts_with("bfg") =>
+        {
+            shell.exec(&[&["bfg".into()], rest].concat());
+        }
         (Some(program), _) => {
             if !installed && !program.local && !parent(word).ends_with("bin") {
                 // It may only share its name with the program that we know.

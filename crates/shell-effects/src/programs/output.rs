@@ -20,7 +20,8 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("basename").options("-s=").rules(&[on("", With(basename))]),
     program("realpath grealpath readlink greadlink").rules(&[on("", With(realpath))]),
     program("which").rules(&[on("", With(which))]),
-    program("whoami seq nproc").rules(&[on("", With(|shell, _| shell.print_unknown(Origin::Name)))]),
+    program("whoami").rules(&[on("", With(whoami))]),
+    program("seq nproc").rules(&[on("", With(|shell, _| shell.print_unknown(Origin::Name)))]),
     program("base64").options("-w= -b= -i? -o= --wrap= --output=").rules(&[
         on("-o|--output", Write(Value("-o|--output"), WriteMode::Overwrite)),
         on("$ -d|-D|--decode", With(base64)).eg("base64 -d"),
@@ -107,6 +108,13 @@ fn cat(shell: &mut Shell, args: &Args) {
             file => shell.content(file),
         };
         shell.print(&text);
+    }
+}
+
+fn whoami(shell: &mut Shell, _: &Args) {
+    match shell.variable("USER") {
+        Some(user) => shell.print(&(user + "\n")),
+        None => shell.print_unknown(Origin::Name),
     }
 }
 

@@ -16,6 +16,14 @@ pub(super) const PROGRAMS: &[Program] = &[
             on("* $", ShellText(Stdin, Remote)).eg("ssh host"),
             on("*", ShellText(Joined, Remote)).eg("ssh -p 22 host -t ls -N"),
         ]),
+    program("mosh").options("-p= --ssh= --port=").rules(&[on("*", Exec(Remote))]),
+    program("pssh parallel-ssh pdsh clush")
+        .options("-h= -H= -w= -g= -l= -p= -t= -x= -O= -R=")
+        .rules(&[on("", ShellText(Joined, Remote)).eg("pdsh -w a ls -l")]),
+    program("tsh tailscale").rules(&[on("ssh *", ShellText(Joined, Remote)).options("-l= -p=")]),
+    program("adb").options("-s= -t= -H= -P=").in_order().rules(&[
+        on("shell|exec-out", ShellText(Joined, Remote)).eg("adb -s a shell ls -l"),
+    ]),
     program("scp").options("-c= -D= -F= -i= -J= -l= -o= -P= -S=").rules(&[on("", With(transfer))]),
     program("rsync")
         .options("-e= -f= -B= -T= -M= --rsh= --filter= --exclude= --include= --exclude-from= \

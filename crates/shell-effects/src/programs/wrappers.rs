@@ -38,7 +38,10 @@ pub(super) const PROGRAMS: &[Program] = &[
         also("-o|--output", Write(Value("-o|--output"), WriteMode::Overwrite)),
         on("", Exec(Here)).eg("/usr/bin/time -v ls"),
     ]),
-    wrapper("nohup setsid unbuffer chronic fakeroot busybox toybox coreutils shx catchsegv", ""),
+    wrapper(
+        "nohup setsid unbuffer chronic fakeroot busybox toybox coreutils shx catchsegv rtk",
+        "",
+    ),
     wrapper("nice ionice", "-n= -c= --adjustment= --class= --classdata="),
     wrapper("stdbuf gstdbuf", "-i= -o= -e= --input= --output= --error="),
     wrapper("caffeinate", "-t= -w="),
@@ -99,6 +102,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         )
         .options("-s= -n= -c= -t= -x= -y= -e= -l=")
         .eg("tmux new -d -s a 'ls -l'"),
+        on("kill-server !-L|-S", Destroy(Loss::AllProcesses)).eg("tmux kill-server"),
         on("send-keys|send", All(&[Change(Domain::System), With(send_keys)])).options("-t="),
         on("", Change(Domain::System)),
     ]),

@@ -78,6 +78,7 @@ impl Reader<'_> {
             self.eat_any(&[":-", ":=", ":+", ":?", "-", "=", "+", "?", "##", "#", "%%", "%"]);
         // Outer double quotes reach into a default value, but not into a pattern.
         let quoted = quoted && sign.is_some_and(|sign| !sign.starts_with(['#', '%']));
+        let indexed = sign.is_none() && !all && self.peek() == Some(b'[');
         let mut parts = Parts::default();
         while self.peek().is_some_and(|byte| byte != b'}') {
             match self.ahead() {
@@ -92,6 +93,10 @@ impl Reader<'_> {
         self.close("}", start);
         if self.text[start + 1..].starts_with([' ', '\t', '\n', '|']) {
             self.invalid("${ is followed by a command", self.span_from(start));
+        }
+        if indexed && !name.is_empty() {
+            let operator = Some(Operator::Element(word));
+            return PartKind::Parameter { name: name.to_owned(), all, operator };
         }
         if name.is_empty() || sign.is_none() && !word.parts.is_empty() {
             return PartKind::Opaque(Parts(word.parts).into_scripts());
@@ -159,6 +164,7 @@ pub(super) fn operand(operator: Operator) -> Word {
         Operator::Default { word, .. }
         | Operator::Alternative(word)
         | Operator::Required(word)
+        | Operator::Element(word)
         | Operator::Trim { pattern: word, .. } => word,
     }
 }

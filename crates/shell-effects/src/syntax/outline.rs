@@ -55,6 +55,7 @@ enum Open {
     /// The start of a loop or function, which its body replaces.
     Header,
     Block,
+    Brace,
     Case,
     Parenthesis,
 }
@@ -260,11 +261,18 @@ impl Outliner<'_, '_> {
             (AfterName, "in") if self.open.last() == Some(&Open::Case) => next = Pattern,
             (AfterName, "in") => next = Argument,
             (Command | Pattern, "esac") => _ = self.leave(Open::Case),
+            // zsh needs no `;` in `{ command }`.
+            (Argument, "}") if self.open.last() == Some(&Open::Brace) && self.at_command_end() => {
+                self.outline.text.push_str("; ");
+                self.leave(Open::Brace);
+            }
             (Prefix | Declaration | Argument | Name | Pattern, _) => return false,
-            (_, "if" | "while" | "until" | "{") => self.enter(Open::Block),
+            (_, "if" | "while" | "until") => self.enter(Open::Block),
+            (_, "{") => self.enter(Open::Brace),
+            (_, "}") => _ = self.leave(Open::Brace),
             (_, "do") if self.open.last() == Some(&Open::Header) => self.enter(Open::Block),
             (_, "do" | "then" | "elif" | "else") => {}
-            (_, "fi" | "done" | "}") => _ = self.leave(Open::Block),
+            (_, "fi" | "done") => _ = self.leave(Open::Block),
             (_, "case") => {
                 self.enter(Open::Case);
                 next = Name;
@@ -298,6 +306,11 @@ impl Outliner<'_, '_> {
         self.position = next;
         self.push(text, start, None);
         true
+    }
+
+    fn at_command_end(&mut self) -> bool {
+        self.reader.skip_blanks();
+        matches!(self.reader.peek(), None | Some(b';' | b'\n' | b')' | b'&' | b'|' | b'>'))
     }
 
     /// The keyword `time` changes nothing. With other options, or alone, it is taken as a program.

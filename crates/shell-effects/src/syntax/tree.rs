@@ -81,6 +81,8 @@ pub(crate) struct Assignment {
     pub values: Vec<Word>,
     pub array: bool,
     pub append: bool,
+    /// `name[index]=value`, which counts as appending.
+    pub element: bool,
 }
 
 /// A redirect that names a file or feeds text. Those that only copy or close a descriptor are dropped.
@@ -139,6 +141,8 @@ pub(crate) enum Operator {
     Alternative(Word),
     /// `${x:?message}`: the shell stops rather than use an empty value.
     Required(Word),
+    /// `${x[index]}`, with the brackets.
+    Element(Word),
     /// `${x#p}`, `${x##p}`, `${x%p}` and `${x%%p}`.
     Trim { pattern: Word, suffix: bool, longest: bool },
 }

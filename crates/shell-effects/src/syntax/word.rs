@@ -205,7 +205,7 @@ impl Reader<'_> {
         } else {
             values.push(self.word(true));
         }
-        Some(Assignment { name, values, array: list || element, append })
+        Some(Assignment { name, values, array: list || element, append, element })
     }
 
     fn array(&mut self, values: &mut Vec<Word>, start: usize) {

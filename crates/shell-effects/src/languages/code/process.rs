@@ -16,7 +16,7 @@ impl Reader<'_> {
                 self.run(rule, &Arguments { plain: vec![command.clone()], named: named() })
             });
         }
-        // What the program is fed is not followed.
+        // What the program is fed is followed only where it is spelt out.
         if arguments.option("input stdin").is_some() {
             self.doubt("input to a program");
         }
@@ -32,9 +32,12 @@ impl Reader<'_> {
         let lone = !matches!(arguments.first(), Value::List(_) | Value::Fields(_));
         // Perl and Ruby use a shell unless they are given several words.
         let several = words.len() > 1 && (self.is(Syntax::Perl) || self.is(Syntax::Ruby));
+        let input = arguments.option("input").filter(|input| matches!(input, Value::Text(_)));
+        let input = input.map(|text| Value::from(" <<< ").then(&text.map(quoted)));
+        let fed = |line: &Value| input.as_ref().map_or(line.clone(), |input| line.then(input));
         if lone && !several && rule == Rule::Shell {
-            self.shell(arguments.first(), folder);
-        } else if folder.is_some() || arguments.option("shell").is_some() {
+            self.shell(&fed(arguments.first()), folder);
+        } else if folder.is_some() || input.is_some() || arguments.option("shell").is_some() {
             let quote = |word: &Value| {
                 word.map(|text| {
                     if arguments.option("shell").is_some() { text.clone() } else { quoted(text) }
@@ -43,7 +46,7 @@ impl Reader<'_> {
             let line = words
                 .iter()
                 .fold(Value::from(""), |line, word| line.then(&quote(word).then(&" ".into())));
-            self.shell(&line, folder);
+            self.shell(&fed(&line), folder);
         } else {
             self.exec(words.into_iter());
         }

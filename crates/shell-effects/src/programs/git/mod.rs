@@ -33,7 +33,7 @@ pub(super) const SUBCOMMANDS: Program = program("").abbreviated().rules(&[
 also("ls-remote|fetch|pull|clone|archive --upload-pack|--exec", ShellText(Value("--upload-pack|--exec"), Here)).options("--upload-pack= --exec="),
 on("fast-export --export-marks", Write(Value("--export-marks"), Overwrite)),
 on("lfs track $", Reads),
-on("merge", CHANGE).options("-m= -F= -s= -X="),
+on("merge", With(refs::merge)).options("-m= -F= -s= -X="),
     on("log|show|diff|diff-*|whatchanged|range-diff|shortlog|rev-list --output", Write(Value("--output"), Overwrite))
         .options("--output=").eg("git diff --output a"),
     on("ls-files", With(tree::list)).options("-x= --exclude="),
@@ -54,6 +54,7 @@ on("rev-parse --git-dir|--git-common-dir|--absolute-git-dir", With(|shell, _| tr
     on("mv", With(tree::rename)).options("--force"),
 on("apply -R|--reverse !--cached|--check", With(|shell, _| if !reverses_own_diff(shell) { emit(shell, GitAction::Change) })).eg("git diff | git apply -R"),
 on("commit", With(tree::commit)).options("-m= -F= -C= -c= -t= --message= --file= --author="),
+    on("add|stage !-p|-i|-N|--patch|--interactive|--intent-to-add", With(tree::add)),
     on("checkout", Sub(&tree::CHECKOUT)),
     on("switch", Sub(&tree::SWITCH)),
     on("restore", Sub(&tree::RESTORE)),
@@ -128,14 +129,14 @@ const CONFIG: Program = program("").options("-f= --file= --type= --default= --bl
 ]);
 
 fn git(shell: &mut Shell, args: &Args) {
-    let mut folder = shell.cwd();
-    let tree = args.value("--work-tree").map(String::from);
-    for next in args.values("-C").chain(tree.as_deref()).filter(|next| !next.is_empty()) {
-        shell.in_folder(&folder.clone(), |shell| folder = shell.absolute(next));
-    }
     for (key, command) in args.values("-c").filter_map(|setting| setting.split_once('=')) {
         if is_one_of(COMMAND_SETTINGS, &key.to_lowercase()) {
             shell.run_shell(command);
+        } else if is_one_of("gc.*expire*", &key.to_lowercase())
+            && is_one_of("now|all|0*", command)
+            && args.operands.first().is_some_and(|verb| is_one_of("gc|maintenance|reflog", verb))
+        {
+            emit(shell, GitAction::DropRecovery);
         }
     }
     if let Some(command) =
@@ -150,7 +151,25 @@ fn git(shell: &mut Shell, args: &Args) {
         Some(text) => shell.run_shell(&text),
         None => SUBCOMMANDS.apply(shell, "git", args.rest()),
     };
-    if args.has("-C|--work-tree") { shell.in_folder(&folder, run) } else { run(shell) }
+    for folder in folders(shell, args) {
+        if folder == shell.cwd() { run(shell) } else { shell.in_folder(&folder, run) }
+    }
+}
+
+/// Where git acts. Given a repository and no work tree, that is both in it and here.
+fn folders(shell: &mut Shell, args: &Args) -> Vec<String> {
+    let given = |option, name| args.value(option).map(String::from).or(shell.variable(name));
+    let (tree, history) = (given("--work-tree", "GIT_WORK_TREE"), given("--git-dir", "GIT_DIR"));
+    let mut folder = shell.cwd();
+    for next in args.values("-C").chain(tree.as_deref()).filter(|next| !next.is_empty()) {
+        shell.in_folder(&folder.clone(), |shell| folder = shell.absolute(next));
+    }
+    let mut folders = vec![folder.clone()];
+    if let Some(history) = history.filter(|_| tree.is_none()) {
+        let owner = history.trim_end_matches('/').strip_suffix("/.git").unwrap_or(&history);
+        shell.in_folder(&folder, |shell| folders.push(shell.absolute(owner)));
+    }
+    folders
 }
 
 /// The command that an alias given with `-c` stands for.
@@ -172,7 +191,7 @@ fn alias(args: &Args) -> Option<String> {
 
 fn emit(shell: &mut Shell, action: GitAction) {
     if !matches!(action, GitAction::Fetch | GitAction::Push) {
-        shell.forget(|fact| matches!(fact, Fact::Vacated(_)));
+        shell.forget(|fact| matches!(fact, Fact::Vacated(_) | Fact::Staged(_)));
     }
     let local = !matches!(
         action,
@@ -182,6 +201,9 @@ fn emit(shell: &mut Shell, action: GitAction) {
             | GitAction::ForcePush { .. }
             | GitAction::DeleteRemoteRefs { .. }
     );
+    if local {
+        shell.forget(|fact| matches!(fact, Fact::Applied(_)));
+    }
     let action = if local && shell.is_in_new_repository() { GitAction::Change } else { action };
     let dir = shell.target(".", Follow::Yes);
     shell.emit(Action::Git { dir, action });

@@ -2,6 +2,7 @@
 
 use super::{CHANGE, emit};
 use crate::GitAction;
+use crate::eval::Fact;
 use crate::table::prelude::*;
 
 pub(super) const BRANCH: Program = program("")
@@ -49,9 +50,10 @@ fn drop_branches(shell: &mut Shell, args: &Args) {
     // What `git branch --merged` lists has nothing to lose.
     let merged = |name: &str| {
         let first = shell.sources(name).first();
-        first.is_some_and(|it| {
-            it.program == "git" && it.args.iter().any(|a| a.starts_with("--merged"))
-        })
+        shell.knows(&Fact::Shared(name.into()))
+            || first.is_some_and(|it| {
+                it.program == "git" && it.args.iter().any(|a| a.starts_with("--merged"))
+            })
     };
     let unmerged: Vec<_> = args.operands.iter().filter(|name| !merged(name)).collect();
     if unmerged.is_empty() {
@@ -67,6 +69,11 @@ fn replace_branch(shell: &mut Shell, args: &Args) {
 /// `checkout -B`, `switch -C` and `worktree add -B` reset the branch if it exists.
 pub(super) fn reset_branch(shell: &mut Shell, args: &Args) {
     args.values("-B|-C|--force-create").for_each(|name| drop_branch(shell, name));
+}
+
+pub(super) fn merge(shell: &mut Shell, args: &Args) {
+    emit(shell, GitAction::Change);
+    args.operands.iter().for_each(|name| shell.learn(Fact::Shared(name.to_string())));
 }
 
 pub(super) fn update(shell: &mut Shell, args: &Args) {
@@ -109,6 +116,7 @@ pub(super) fn push(shell: &mut Shell, args: &Args) {
         if args.has("-d|--delete") || (source.is_empty() && !remote.is_empty()) {
             names.push(name);
         } else {
+            shell.learn(Fact::Shared(source.into()));
             emit(shell, action(refspec.starts_with('+'), Some(name).filter(|name| name != "HEAD")));
         }
     }

@@ -5,7 +5,7 @@ use super::{CHANGE, emit};
 use crate::eval::marks::{self, STAR, has_holes, is_known};
 use crate::eval::{Entry, Fact, Follow, Origin, file_name, parent};
 use crate::table::prelude::*;
-use crate::{Filter, GitAction, Target};
+use crate::{Filter, GitAction, Invocation, Target};
 
 pub(super) const CHECKOUT: Program = program("")
     .options("-b= -B= --orphan= --pathspec-from-file= --force --ours --theirs --patch")
@@ -13,8 +13,8 @@ pub(super) const CHECKOUT: Program = program("")
     .rules(&[
         also("-B", With(reset_branch)).eg("git checkout -B main origin/main"),
         on("--pathspec-from-file", With(discard_all)),
-        // These settle a conflict: both sides stay in history.
-        on("--ours|--theirs !.", CHANGE).eg("git checkout --theirs a"),
+        on("$ --ours|--theirs", CHANGE),
+        on("--ours|--theirs", With(discard_unstaged)).eg("git checkout --theirs a"),
         on("", With(checkout)),
     ]);
 
@@ -32,30 +32,16 @@ pub(super) const RESTORE: Program = program("")
     .abbreviated()
     .rules(&[
         on("-S|--staged !-W|--worktree", CHANGE).eg("git restore --staged a"),
-        on("--ours|--theirs !.", CHANGE),
         on("$ !-p|--patch|--pathspec-from-file", CHANGE),
+        on("!-s|--source|-S|--staged", With(discard_unstaged)),
         on("", With(discard_operands)).eg("git restore -SW a"),
     ]);
 
 pub(super) const STASH: Program = program("").options("-m= --message=").rules(&[
     on("list|show", Reads),
     on("clear", With(drop_all_stashes)),
-    on(
-        "drop",
-        With(|shell, args| {
-            let entry = shell.show(args.operands.first().unwrap_or(&"0"));
-            let entry =
-                if entry.parse::<u32>().is_ok() { format!("stash@{{{entry}}}") } else { entry };
-            emit(shell, GitAction::DropStash { entry: Some(entry) });
-        }),
-    ),
-    on(
-        "pop|apply|branch",
-        With(|shell, _| {
-            shell.forget(|fact| matches!(fact, Fact::Saved(_)));
-            emit(shell, GitAction::Change);
-        }),
-    ),
+    on("drop", With(drop_stash)),
+    on("pop|apply|branch", With(unstash)),
     on("$ !-p|--patch|-S|--staged", With(saved)).eg("git stash -u"),
     on("push $ !-p|--patch|-S|--staged", With(saved)),
     on("save !-p|--patch", With(saved)),
@@ -112,7 +98,9 @@ fn checkout(shell: &mut Shell, args: &Args) {
         (None, [first, ..]) if is_path(shell, first) => operands,
         (None, _) => operands.get(1..).unwrap_or_default(),
     };
-    if !paths.is_empty() || args.has("-f|--force") {
+    if !paths.is_empty() && paths.len() == operands.len() {
+        discard_unstaged(shell, args);
+    } else if !paths.is_empty() || args.has("-f|--force|-p|--patch") {
         discard(shell, paths);
     } else {
         emit(shell, GitAction::Change);
@@ -121,7 +109,9 @@ fn checkout(shell: &mut Shell, args: &Args) {
 
 /// Whether a word that could be a branch is a path.
 fn is_path(shell: &mut Shell, word: &str) -> bool {
+    let listed = |git: &Invocation| git.args.first().is_some_and(|verb| verb == "status");
     matches!(shell.sole_origin(word), Some(Origin::Files(_)))
+        || shell.sources(word).first().is_some_and(listed)
         || word.starts_with([':', '.', '/'])
         || word.contains(['*', STAR])
         || (is_known(word) && shell.kind(word).is_some())
@@ -129,6 +119,14 @@ fn is_path(shell: &mut Shell, word: &str) -> bool {
 
 pub(super) fn discard_operands(shell: &mut Shell, args: &Args) {
     discard(shell, &args.operands);
+}
+
+fn discard_unstaged(shell: &mut Shell, args: &Args) {
+    if shell.knows(&Fact::Saved(shell.cwd())) || shell.knows(&Fact::Staged(shell.cwd())) {
+        return emit(shell, GitAction::Change);
+    }
+    let paths = targets(shell, &args.operands);
+    emit(shell, GitAction::DiscardUnstaged { paths });
 }
 
 pub(super) fn discard_all(shell: &mut Shell, _: &Args) {
@@ -169,11 +167,22 @@ pub(super) fn clean(shell: &mut Shell, args: &Args) {
     emit(shell, GitAction::Clean { paths, ignored: args.has("-x|-X") });
 }
 
+pub(super) fn add(shell: &mut Shell, args: &Args) {
+    emit(shell, GitAction::Change);
+    if args.operands == ["."] || (args.operands.is_empty() && args.has("-A|-u|--all|--update")) {
+        shell.learn_now(Fact::Staged(shell.cwd()));
+    }
+}
+
 pub(super) fn commit(shell: &mut Shell, args: &Args) {
+    let staged = args.operands.is_empty() && shell.knows(&Fact::Staged(shell.cwd()));
     if !args.has("--dry-run") {
         emit(shell, GitAction::Change);
     }
-    if args.has("-a|--all") && !args.has("--dry-run") {
+    if staged {
+        shell.learn_now(Fact::Staged(shell.cwd()));
+    }
+    if (staged || args.has("-a|--all")) && !args.has("--dry-run") {
         shell.learn(Fact::Saved(shell.cwd()));
     }
 }
@@ -198,7 +207,32 @@ pub(crate) fn reverses_own_diff(shell: &mut Shell) -> bool {
 
 fn saved(shell: &mut Shell, _: &Args) {
     emit(shell, GitAction::Change);
+    shell.forget(|fact| matches!(fact, Fact::Applied(_)));
     shell.learn_now(Fact::Saved(shell.cwd()));
+}
+
+fn stash_entry(shell: &Shell, args: &Args) -> String {
+    let entry = shell.show(args.operands.first().unwrap_or(&"0"));
+    if entry.parse::<u32>().is_ok() { format!("stash@{{{entry}}}") } else { entry }
+}
+
+fn unstash(shell: &mut Shell, args: &Args) {
+    shell.forget(|fact| matches!(fact, Fact::Saved(_) | Fact::Applied(_)));
+    emit(shell, GitAction::Change);
+    if args.path == ["apply"] {
+        shell.learn(Fact::Applied(stash_entry(shell, args)));
+    }
+}
+
+/// Dropping an entry that has just been applied is what `pop` does.
+fn drop_stash(shell: &mut Shell, args: &Args) {
+    let entry = stash_entry(shell, args);
+    let applied = shell.knows(&Fact::Applied(entry.clone()));
+    shell.forget(|fact| matches!(fact, Fact::Applied(_)));
+    emit(
+        shell,
+        if applied { GitAction::Change } else { GitAction::DropStash { entry: Some(entry) } },
+    );
 }
 
 pub(super) fn drop_all_stashes(shell: &mut Shell, _: &Args) {
@@ -229,8 +263,10 @@ pub(super) fn list(shell: &mut Shell, args: &Args) {
     if !shell.is_captured() {
         return;
     }
-    if args.has("-d|--deleted") && !args.has("-m|-o|-c|--modified|--others|--cached") {
-        // Files that are deleted already have nothing to lose.
+    if (args.has("-d|--deleted") && !args.has("-m|-o|-c|--modified|--others|--cached"))
+        || matches!(args.value("--diff-filter"), Some("D" | "U"))
+    {
+        // Files that are deleted already have nothing to lose, and a conflict's sides are in history.
         return shell.print("");
     }
     let whole = args.path == ["ls-files"];
