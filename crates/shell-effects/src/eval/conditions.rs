@@ -89,11 +89,11 @@ impl Shell<'_> {
 }
 
 /// Whether `value` matches `pattern`, if that is certain. Arithmetic is not followed, so a number
-/// is never certain.
+/// is never certain, and nor is a pattern with groups or escapes.
 pub(super) fn equal(value: &str, pattern: &str) -> Option<bool> {
     if pattern.parse() == Ok(STAR) {
         return Some(true);
     }
-    let certain = is_known(value) && !has_holes(pattern) && !pattern.contains('(');
+    let certain = is_known(value) && !has_holes(pattern) && !pattern.contains(['(', '\\']);
     (certain && value.parse::<i64>().is_err()).then(|| marks::matches(pattern, value))
 }

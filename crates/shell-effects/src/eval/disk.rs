@@ -79,7 +79,8 @@ impl Shell<'_> {
         let follow = if mode == DeleteMode::Shred { Follow::Yes } else { Follow::No };
         let target = self.target(&self.as_pattern(word), follow);
         let moved = if mode == DeleteMode::Moved { vec![] } else { self.moved_into(word, &target) };
-        let nothing_lost = self.is_vacated(&target) || self.is_new(&target);
+        let nothing_lost =
+            self.is_vacated(&target) || self.is_new(&target) || self.is_emptied(&target);
         if let (Target::Exact(path), DeleteMode::Recursive, true) = (&target, mode, self.is_here())
         {
             let inside = self.disk.made.range(path.clone()..).map(|(made, _)| made);
@@ -263,6 +264,13 @@ impl Shell<'_> {
 
     fn is_vacated(&self, target: &Target) -> bool {
         matches!(target, Target::Exact(path) if self.knows(&Fact::Vacated(path.clone())))
+    }
+
+    /// Whether all that a folder held has been moved out of it.
+    fn is_emptied(&self, target: &Target) -> bool {
+        let Target::Exact(dir) = target else { return false };
+        let names = if self.disk.moved.is_empty() { Vec::new() } else { self.machine.list(dir) };
+        !names.is_empty() && names.iter().all(|name| self.knows(&Fact::Vacated(dir.join(name))))
     }
 
     /// Whether `target` is or lies in something that this command made where there was nothing.

@@ -130,7 +130,7 @@ impl Shell<'_> {
     }
 
     /// Whether the text of the file `path` comes from the command itself.
-    pub(super) fn is_own(&mut self, path: &str) -> bool {
+    pub(crate) fn is_own(&mut self, path: &str) -> bool {
         let piped = matches!(self.sole_origin(path), Some(Origin::Pipe(_)));
         piped || matches!(path, "-" | "/dev/stdin") || self.written(path).is_some()
     }

@@ -158,6 +158,10 @@ pub(super) fn stored_as(name: &str) -> &str {
 
 fn variables_in<'w>(word: &'w Word, names: &mut Vec<&'w str>) {
     for part in &word.parts {
+        // As in `cd -`.
+        if matches!(&part.kind, PartKind::Literal(text) if text == "-") {
+            names.push("OLDPWD");
+        }
         if let PartKind::Parameter { name, operator, .. } = &part.kind {
             names.push(stored_as(name));
             if let Some(Operator::Default { word, .. } | Operator::Alternative(word)) = operator {

@@ -1,6 +1,6 @@
 //! Windows' shells, as started from bash. Only their plain deletions are read.
 
-use crate::eval::marks::activate;
+use crate::eval::marks::{ANYWHERE, activate};
 use crate::table::is_one_of;
 use crate::table::prelude::*;
 
@@ -17,7 +17,10 @@ fn deletions(shell: &mut Shell, args: &Args) {
         let mut words = words.filter(|word| !is_one_of("Bypass|SilentlyContinue|Stop", word));
         let verb = words.next().unwrap_or_default().to_lowercase();
         if is_one_of("rd|rmdir|del|erase|rm|ri|remove-item", &verb) {
-            for word in words {
+            let mut paths: Vec<_> = words.collect();
+            // With none, they come down a pipe.
+            paths.extend(paths.is_empty().then_some(ANYWHERE));
+            for word in paths {
                 let path = shell.with_tilde(&unix_path(word.trim_end_matches(',')));
                 shell.delete(&activate(&path), DeleteMode::Recursive);
             }

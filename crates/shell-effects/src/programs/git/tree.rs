@@ -100,7 +100,10 @@ fn checkout(shell: &mut Shell, args: &Args) {
     };
     if !paths.is_empty() && paths.len() == operands.len() {
         discard_unstaged(shell, args);
-    } else if !paths.is_empty() || args.has("-f|--force|-p|--patch") {
+    } else if !paths.is_empty()
+        || args.has("-f|--force")
+        || (args.has("-p|--patch") && shell.raw_input().is_some())
+    {
         discard(shell, paths);
     } else {
         emit(shell, GitAction::Change);
@@ -169,7 +172,12 @@ pub(super) fn clean(shell: &mut Shell, args: &Args) {
 
 pub(super) fn add(shell: &mut Shell, args: &Args) {
     emit(shell, GitAction::Change);
-    if args.operands == ["."] || (args.operands.is_empty() && args.has("-A|-u|--all|--update")) {
+    let everything = match args.operands[..] {
+        ["."] => shell.kind(".git").is_some(),
+        [] => args.has("-A|-u|--all|--update"),
+        _ => false,
+    };
+    if everything {
         shell.learn_now(Fact::Staged(shell.cwd()));
     }
 }
