@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::marks::{self, is_known};
-use super::paths::{is_stream, tidy};
+use super::paths::{file_name, is_stream, parent, tidy};
 use super::{Fact, Follow, Origin, Shell};
 use crate::{Action, DeleteMode, FileKind, Target, WriteMode};
 
@@ -79,6 +79,8 @@ impl Shell<'_> {
         let follow = if mode == DeleteMode::Shred { Follow::Yes } else { Follow::No };
         let target = self.target(&self.as_pattern(word), follow);
         let moved = if mode == DeleteMode::Moved { vec![] } else { self.moved_into(word, &target) };
+        let whole_folder =
+            !moved.is_empty() && mode == DeleteMode::Recursive && self.is_folder(word);
         let nothing_lost =
             self.is_vacated(&target) || self.is_new(&target) || self.is_emptied(&target);
         if let (Target::Exact(path), DeleteMode::Recursive, true) = (&target, mode, self.is_here())
@@ -94,6 +96,8 @@ impl Shell<'_> {
             mode: if nothing_lost { DeleteMode::Moved } else { mode },
         });
         for target in moved {
+            // A file that goes along with a folder was not picked by name.
+            let target = if whole_folder { self.as_match(target) } else { target };
             self.emit(Action::Delete { target, mode });
         }
     }
@@ -264,6 +268,16 @@ impl Shell<'_> {
 
     fn is_vacated(&self, target: &Target) -> bool {
         matches!(target, Target::Exact(path) if self.knows(&Fact::Vacated(path.clone())))
+    }
+
+    fn as_match(&self, target: Target) -> Target {
+        match &target {
+            Target::Exact(path) if self.machine.kind(path) == Some(FileKind::File) => {
+                let path = path.to_string_lossy();
+                Target::Glob { dir: parent(&path).into(), pattern: marks::glob(file_name(&path)) }
+            }
+            _ => target,
+        }
     }
 
     /// Whether all that a folder held has been moved out of it.

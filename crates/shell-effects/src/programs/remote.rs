@@ -20,10 +20,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("pssh parallel-ssh pdsh clush")
         .options("-h= -H= -w= -g= -l= -p= -t= -x= -O= -R=")
         .rules(&[on("", ShellText(Joined, Remote)).eg("pdsh -w a ls -l")]),
-    program("tsh tailscale").rules(&[on("ssh *", ShellText(Joined, Remote)).options("-l= -p=")]),
-    program("adb").options("-s= -t= -H= -P=").in_order().rules(&[
-        on("shell|exec-out", ShellText(Joined, Remote)).eg("adb -s a shell ls -l"),
-    ]),
+    program("tsh").rules(&[on("ssh *", ShellText(Joined, Remote)).options("-l= -p=")]),
     program("scp").options("-c= -D= -F= -i= -J= -l= -o= -P= -S=").rules(&[on("", With(transfer))]),
     program("rsync")
         .options("-e= -f= -B= -T= -M= --rsh= --filter= --exclude= --include= --exclude-from= \
