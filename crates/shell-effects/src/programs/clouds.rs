@@ -116,6 +116,7 @@ pub(super) const VERBS: Program = program("").options(CONTEXT).rules(&[
     // What follows these verbs is a name.
     on("... read|describe delete|purge|remove $", Reads),
     on("... deploy|execute|invoke delete|purge|remove $", REMOTE),
+    on("auth remove", LOCAL),
     on("cdn|afd ... purge", REMOTE),
     on("... delete|del|destroy|terminate|purge|rm|remove|drop|wipe|rebuild|reinstall|undeploy", WIPES_CLOUD)
         .eg("vultr-cli instance delete 1"),

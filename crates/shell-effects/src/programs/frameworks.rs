@@ -9,10 +9,12 @@ use SqlDialect::{MySql, Other};
 
 /// The words of task names such as `db:reset`, `drop-database-dev` and `flywayClean`.
 const STORES: &str = "db|database|tables|schema|migrat*|prisma|supabase|ecto|ash|flyway|liquibase";
-const WIPES: &str = "drop|reset|purge|wipe|nuke|truncate|fresh|destroy|recreate";
+const WIPES: &str = "drop|reset|purge|wipe|nuke|truncate|fresh|destroy|recreate|clear";
 const QUALIFIERS: &str = "all|dev|local|prod*|staging|remote|primary|force|hard|seed|unsafe|";
 const OTHER_WIPING_TASKS: &str = "db:drop:*|db:reset:*|db:schema:load*|db:structure:load|\
-    db:seed:replant|*flyway:clean|*flywayClean|dropAll|resetdb|dropdb|*migrat*:undo:all";
+    db:seed:re*|db:fixtures:load|db:clean|db-clean|*flyway:clean|*flywayClean|dropAll|resetdb|dropdb|*migrat*:undo:all";
+/// Rolling back this many migrations is a way to say "all".
+const MANY_STEPS: u32 = 10;
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("rails rake").local().options("-e= -n= -g= -c= -f= --environment=").rules(&[
@@ -151,10 +153,12 @@ pub(super) fn words_of(name: &str) -> String {
 pub(super) fn tasks(shell: &mut Shell, args: &Args, environment: &str) {
     let testing = shell.variable(environment).as_deref() == Some("test")
         || args.operands.contains(&format!("{environment}=test").as_str());
-    let to_nothing = args.operands.contains(&"VERSION=0") || args.has("--all");
+    let steps = args.operands.iter().find_map(|word| word.strip_prefix("STEP=")?.parse().ok());
+    let to_nothing =
+        args.operands.contains(&"VERSION=0") || args.has("--all") || steps >= Some(MANY_STEPS);
     let names = args.operands.iter().map(|word| word.trim_end_matches(','));
     for task in names.filter(|word| !word.contains('=')) {
-        let unwinds = to_nothing && is_one_of("db:migrate|ecto.rollback", task);
+        let unwinds = to_nothing && is_one_of("db:migrate|db:rollback|ecto.rollback", task);
         let outcome: Outcome = match task {
             _ if (is_wiping_task(task) || unwinds) && !testing => WIPES_DATA,
             _ if is_one_of("routes|about|stats|notes|middleware|*:status|db:version", task) => {

@@ -10,6 +10,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("heroku").options("-a= -r= -e= -s= --app= --remote= --confirm=").rules(&[
         on("run|run:detached", ShellText(Joined, Remote)).eg("heroku run -a shop rails db:drop"),
         on("pg:psql|psql", Sub(&PSQL)),
+        on("redis:cli", With(|shell, _| shell.exec(&["redis-cli".into()]))),
         on("pg:reset|pg:backups:restore|pg:copy|pg:push", WIPES_DATA),
         on("pg:backups restore|delete", WIPES_DATA),
         on("destroy|*:destroy|*:delete|addons:remove|domains:clear|domains:remove", WIPES_CLOUD),

@@ -47,7 +47,7 @@ pub(super) const PROGRAMS: &[Program] = &[
             on("*:generate|*:create|init", FILES),
             on("migration:*|schema:sync|cache:clear", DATA),
         ]),
-    program("knex").options("--env= --knexfile= --cwd=").rules(&[
+    program("knex kysely").options("--env= --knexfile= --cwd=").rules(&[
         on("migrate:rollback --all", WIPES_DATA),
         on("migrate:list|migrate:status|migrate:currentVersion", Reads),
         on("*:make|init", FILES),

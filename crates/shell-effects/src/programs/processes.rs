@@ -12,8 +12,8 @@ const EVERYTHING: Outcome = Destroy(Loss::AllProcesses);
 const GENTLE: &str = "1|HUP|USR1|USR2|10|12|CONT|WINCH|INFO";
 /// Names that many unrelated processes share, the agent's own among them.
 const SHARED: &str = "node|python|python3|java|ruby|bash|zsh|sh|tmux|screen|ssh|claude|code|Code|\
-                      Terminal|iTerm*|.|.*";
-const DAEMONS: &str = "sshd|systemd*|init|launchd|dockerd|containerd|postgres*|mysqld|mariadbd|\
+                      Terminal|iTerm*|chrome|Google Chrome|firefox|Safari|.|.*";
+const DAEMONS: &str = "sshd|systemd*|init|launchd|dockerd|Docker*|com.docker*|containerd|postgres*|mysqld|mariadbd|\
                        mongod|redis-server|nginx|httpd|apache2|Xorg|WindowServer|loginwindow|gnome-*";
 const SELECTORS: &str = "-u= -U= -g= -G= -P= -s= -t= -F= --signal= --user= --euid= --uid= \
                          --parent= --pidfile= --older-than= --younger-than=";

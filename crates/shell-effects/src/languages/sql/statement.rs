@@ -125,6 +125,7 @@ impl Session {
                 let loss = all(Loss::SqlDeleteAll).or(spares_a_few(rest).then_some(Loss::Data));
                 self.wipe(loss, &[rest], tokens);
             }
+            "update" if self.fills_new_columns(rest) => self.change(),
             "update" => self.wipe(all(Loss::Data), &[rest], tokens),
             "insert" => self.wipe(find(rest, "overwrite").map(|_| Loss::Data), &[rest], tokens),
             "merge" => self.change(),
@@ -143,10 +144,25 @@ impl Session {
                 };
                 self.wipe(loss, &split(rest, ","), tokens);
             }
-            "alter" => self.wipe(alters_away(rest).then_some(Loss::Data), &[rest], tokens),
+            "alter" => {
+                self.wipe(alters_away(rest).then_some(Loss::Data), &[rest], tokens);
+                for added in split(rest, "add").iter().skip(1) {
+                    let column = skip(added, "column").first().map_or("", Token::text);
+                    self.created.insert(format!("{} {column}", name(rest)), false);
+                }
+            }
             _ => return false,
         }
         true
+    }
+
+    /// Whether an UPDATE sets only columns that this text has added.
+    fn fills_new_columns(&self, update: &[Token]) -> bool {
+        let is_new = |assignment: &&[Token]| {
+            let column = assignment.first().map_or("", Token::text);
+            self.created.contains_key(&format!("{} {column}", name(update)))
+        };
+        find(update, "set").is_some_and(|at| split(&update[at + 1..], ",").iter().all(is_new))
     }
 
     /// Only PostgreSQL and SQLite are sure to roll back a change to the schema.

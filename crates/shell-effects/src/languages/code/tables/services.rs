@@ -6,7 +6,7 @@ use super::{Domain, Loss, Row};
 pub(super) const SERVICES: &[Row] = &[
     (
         "*.execute *.executescript *.executemany *.exec *.query *.exec_query *.exec_driver_sql *.raw \
-      *.statement *.unprepared *.prepare *.$executeRaw *.$executeRawUnsafe *.$queryRaw *.$queryRawUnsafe *.unsafe *.sql *.do *.run *.neon",
+      *.statement *.unprepared *.prepare *.$executeRaw *.$executeRawUnsafe *.$queryRaw *.$queryRawUnsafe *.unsafe *.sql *.do *.run *.neon postgres",
         Sql,
     ),
     // Whole databases and tables.
@@ -28,6 +28,7 @@ pub(super) const SERVICES: &[Row] = &[
         Wipe(Loss::Data),
     ),
     ("*.sync *.synchronize *.destroy", Forced),
+    ("*.shutdownServer", Destroy(Loss::Service)),
     (
         "*.delete_bucket *.delete_objects *.delete_table *.delete_db_instance *.delete_db_cluster *.delete_cluster *.delete_stack \
       *.delete_volume *.delete_snapshot *.delete_file_system *.delete_repository *.delete_hosted_zone \
