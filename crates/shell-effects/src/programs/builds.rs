@@ -1,6 +1,7 @@
 //! Compilers, bundlers, and the build tools whose tasks are known by their names.
 
 use super::checks::CHECKS;
+use super::frameworks::{is_wiping_task, words_of};
 use super::outcomes::*;
 use crate::table::prelude::*;
 use crate::table::{Outcome, is_one_of};
@@ -156,12 +157,11 @@ pub(super) const PROGRAMS: &[Program] = &[
 
 /// What a task of this name usually does: `test`, `lint:fix`, `spotlessApply`, `:app:check`.
 pub(super) fn by_name(name: &str) -> Outcome {
-    let spaced = name.chars().flat_map(|c| [c.is_uppercase().then_some(' '), Some(c)]).flatten();
-    let spaced = spaced.collect::<String>().to_ascii_lowercase();
-    let has = |words| spaced.split(|c: char| !c.is_alphanumeric()).any(|it| is_one_of(words, it));
+    let words = words_of(name);
+    let has = |list| words.split(' ').any(|word| is_one_of(list, word));
     match () {
-        _ if super::frameworks::is_wiping_task(name) => WIPES_DATA,
-        _ if is_one_of("flyway*lean|liquibase*ropAll", name) => WIPES_DATA,
+        _ if is_wiping_task(name) => WIPES_DATA,
+        _ if is_one_of("destroy|tf*destroy|terraform*destroy|infra*destroy", name) => WIPES_CLOUD,
         _ if is_one_of(LISTING, name) || name.ends_with(":dependencies") => Reads,
         _ if has(CHANGING) || (has(FORMATTING) && !has("check|verify|validate|diff")) => FILES,
         _ if has("run|serve|start|dev|watch|exec") => Runs,

@@ -48,6 +48,7 @@ pub(super) const PROGRAMS: &[Program] = &[
             With(|shell, args| unless_own(shell, args, WIPES_CLUSTER)),
         )
         .options("--name="),
+        on("helm|helm3", With(|shell, args| shell.exec(args.words))),
         on("delete|reset", WIPES_CLUSTER),
         on("cluster|node delete|rm", WIPES_CLUSTER),
         on("ssh", All(&[LOCAL, ShellText(Joined, Remote)])),

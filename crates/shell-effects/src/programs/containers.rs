@@ -96,7 +96,8 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("stop -R|--remove-data", WIPES_VOLUME),
         on("import-db|db-import !--no-drop|--no-wipe", WIPES_DATA),
         on("exec", Exec(Container)),
-        on("wp|drush|artisan|mysql|psql", With(|shell, args| shell.exec(args.words))),
+        on("wp|drush|artisan|php|mysql|psql", With(|shell, args| shell.exec(args.words))),
+        on("run *", All(&[LOCAL, Exec(Container)])),
         on("list|describe|info|logs|status|version", Reads),
     ]),
 ];

@@ -70,15 +70,9 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("", Runs),
     ]),
     program("sail").local().in_order().rules(&[
-        on(
-            "artisan|php|composer|npm|npx|mysql|mariadb|psql|tinker",
-            With(|shell, args| {
-                let prefix = args.path.contains(&"tinker").then(|| "artisan".to_string());
-                shell.exec(
-                    &prefix.into_iter().chain(args.words.iter().cloned()).collect::<Vec<_>>(),
-                );
-            }),
-        ),
+        on("artisan|art|a", With(|shell, args| artisan(shell, &args.words[1..]))),
+        on("tinker", With(|shell, args| artisan(shell, args.words))),
+        on("php|composer|npm|npx|mysql|mariadb|psql", With(|shell, args| shell.exec(args.words))),
         on("test", Check),
         on("", Sub(&super::containers::COMPOSE)),
     ]),
@@ -170,6 +164,10 @@ pub(super) fn tasks(shell: &mut Shell, args: &Args, environment: &str) {
         };
         outcome.apply(shell, args);
     }
+}
+
+fn artisan(shell: &mut Shell, words: &[String]) {
+    shell.exec(&[&["artisan".into()], words].concat());
 }
 
 fn rails_runner(shell: &mut Shell, args: &Args) {

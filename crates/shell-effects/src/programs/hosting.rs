@@ -28,6 +28,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     ]),
     program("vercel vc").options("-t= -S= --token= --scope= --cwd=").rules(&[
         on("$ !-v|-h", REMOTE),
+        on("env run", Exec(Here)).options("-e= --environment="),
         on("build", Check),
         on("dev", Runs),
         on("", Sub(&VERBS)),
@@ -105,7 +106,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("surge").rules(&[on("teardown", WIPES_CLOUD), on("list|whoami", Reads)]),
     Program {
         names: "render koyeb amplify eb eas eas-cli modal upstash xata stripe \
-                sentry-cli fastly",
+                sentry-cli fastly runpodctl vastai",
         ..VERBS
     },
 ];

@@ -16,7 +16,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("", Sub(&TERRAFORM)),
     ]),
     program("terramate").rules(&[on("run", Exec(Here))]),
-    program("atmos terraspace").rules(&[on("... destroy|down !plan", WIPES_CLOUD)]),
+    program("atmos terraspace alchemy").rules(&[on("... destroy|down !plan", WIPES_CLOUD)]),
     program("pulumi").options("-s= -C= --stack= --cwd= --file=").rules(&[
         on("--preview-only|-h", Reads),
         on("destroy|down|dn", WIPES_CLOUD),

@@ -22,8 +22,12 @@ const REMOVES: Outcome = With(|shell, args| {
 
 pub(super) const PROGRAMS: &[Program] = &[
     reads("apt-cache dpkg-query repoquery"),
-    program("choco winget scoop snap flatpak port")
-        .rules(&[on("list|search|show|info|find|installed|outdated", Reads), on("", PACKAGES)]),
+    program("choco winget scoop snap flatpak port").rules(&[
+        on("list|search|show|info|find|installed|outdated", Reads),
+        on("stop|disable", STOPS),
+        on("remove|uninstall --purge|--delete-data", WIPES_DATA),
+        on("", PACKAGES),
+    ]),
     program("apt apt-get aptitude apt-mark apt-file dnf microdnf yum zypper apk pkg")
         .options("-o= -t= -c=")
         .rules(&[
@@ -35,6 +39,8 @@ pub(super) const PROGRAMS: &[Program] = &[
                 Reads,
             ),
             on("history $", Reads),
+            // Purging a database server takes its data along.
+            also("purge ... postgresql|postgresql-1*|mysql-server*|mariadb-server*", WIPES_DATA),
             on("remove|purge|autoremove|erase|rm|del", REMOVES).eg("apt-get purge -y systemd"),
             on("$", Reads),
             on("", PACKAGES),
@@ -63,12 +69,11 @@ pub(super) const PROGRAMS: &[Program] = &[
              shellenv|missing|options|commands|help|which-formula|tap-info",
             Reads,
         ),
-        on("services list|info", Reads),
+        on("services", Sub(&super::services::BREW_SERVICES)),
         on("bundle check|list", Reads),
-        on("services|tap $", Reads),
+        on("tap $", Reads),
         on("$", Reads),
         on("-n|--dry-run|--prefix|--cellar|--cache|--repository", Reads),
-        on("services", LOCAL),
         on("", PACKAGES),
     ]),
     program("nix").options("-c= --command= --extra-experimental-features=").rules(&[

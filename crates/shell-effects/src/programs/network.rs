@@ -54,7 +54,9 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("lynx w3m links elinks")
         .single_dash()
         .rules(&[on("-post|-post_data", REMOTE), on("-dump|-source", Downloads)]),
-    program("nc ncat netcat").options("-w= -p= -i= -s=").rules(&[on("-z !-e|-c|-l|-o", Reads)]),
+    program("nc ncat netcat telnet")
+        .options("-w= -p= -i= -s=")
+        .rules(&[on("-z !-e|-c|-l|-o", Reads), on("* 6379|11211", With(flush))]),
     program("grpcurl").single_dash().rules(&[on("... list|describe", Reads)]),
     program("nmap").options("-o= -p= -s= -P= -T=").rules(&[on("!-o|--script", Reads)]),
     program("arp").rules(&[on("-d|-s|-f", LOCAL), on("", Reads)]),
@@ -79,8 +81,12 @@ fn curl(shell: &mut Shell, args: &Args) {
     let implied = if has_body || uploads { "POST" } else { "GET" };
     // With `--next`, each part of the command has a method of its own.
     let is_plain = !args.has("-X|--request") || uploads || args.has("-:|--next");
+    let body = match args.value(data).unwrap_or_default() {
+        "@-" => shell.input().unwrap_or_default(),
+        body => body.into(),
+    };
     for method in args.values("-X|--request").chain(is_plain.then_some(implied)) {
-        request(shell, method, &urls, args.value(data).unwrap_or_default());
+        request(shell, method, &urls, &body);
     }
     DownloadsTo(Value("-o|--output")).apply(shell, args);
     if args.has("-O|--remote-name|--remote-name-all") {
@@ -133,8 +139,17 @@ fn request(shell: &mut Shell, method: &str, urls: &[&str], body: &str) {
     if is_one_of("GET|HEAD|OPTIONS|PROPFIND", &method) {
         return;
     }
+    if urls.iter().any(|url| takes_sql(url)) {
+        let json = serde_json::from_str::<serde_json::Value>(body).unwrap_or_default();
+        let text = json["query"].as_str().or(json["sql"].as_str()).unwrap_or(body);
+        shell.sift(
+            |shell| shell.sql(text, SqlDialect::Other, None),
+            |action| matches!(action, Action::Destroy { .. }),
+        );
+    }
     let wipes = |url: &&&str| match method.as_str() {
         "DELETE" => deletes_for_good(url),
+        _ if url.contains("graphql") => !is_local(split(url).0) && deletes_by_mutation(body),
         _ => url.contains("/_delete_by_query") && body.contains("match_all"),
     };
     shell.emit(match urls.iter().find(wipes) {
@@ -151,11 +166,36 @@ fn request(shell: &mut Shell, method: &str, urls: &[&str], body: &str) {
 /// Deleting one record from a server on this machine is how an API is tried out.
 fn deletes_for_good(url: &str) -> bool {
     let (host, path) = split(url);
-    let (name, port) = (host.split(':').next().unwrap_or(host), host.rsplit(':').next());
+    let port = host.rsplit(':').next();
     let inner = path.trim_start_matches("collections/").trim_start_matches("indexes/");
     let is_store = port.is_some_and(|port| is_one_of(STORE_PORTS, port));
     let is_whole = !inner.trim_end_matches("/documents").contains('/');
-    !is_one_of(LOCAL_HOSTS, name) || is_one_of(WIPING_PATHS, path) || (is_store && is_whole)
+    !is_local(host) || is_one_of(WIPING_PATHS, path) || (is_store && is_whole)
+}
+
+/// A bare name with a port, such as `api:8080`, is a container next door.
+fn is_local(host: &str) -> bool {
+    let (name, port) = host.split_once(':').unwrap_or((host, ""));
+    is_one_of(LOCAL_HOSTS, name) || (!port.is_empty() && name.chars().all(char::is_alphabetic))
+}
+
+/// ClickHouse, and the query endpoints of Supabase, Cloudflare D1 and Neon.
+fn takes_sql(url: &str) -> bool {
+    let (host, path) = split(url);
+    host.ends_with(":8123") || (!is_local(host) && is_one_of("*database*/query|sql", path))
+}
+
+/// Whether a GraphQL request calls something like `volumeDelete` or `deleteProject`.
+fn deletes_by_mutation(body: &str) -> bool {
+    let mut words = body.split(|c: char| !c.is_alphanumeric()).skip_while(|it| *it != "mutation");
+    words.any(|word| is_one_of("delete*|destroy*|*Delete|*Destroy", word))
+}
+
+/// Text sent straight to the port of Redis or memcached.
+fn flush(shell: &mut Shell, args: &Args) {
+    let text = shell.input().unwrap_or_default().to_lowercase();
+    let flushes = text.lines().any(|line| is_one_of("flushall*|flushdb*|flush_all*", line));
+    if flushes { WIPES_DATA } else { Unfamiliar }.apply(shell, args);
 }
 
 /// The host with its port, and the path without the slashes around it.

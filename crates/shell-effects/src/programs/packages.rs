@@ -87,6 +87,14 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("fmt --check", Check),
         on("fmt", FORMATS),
         on("test|check|lint|bench|coverage", Sub(&Program { rules: SNAPSHOTS, ..program("") })),
+        on(
+            "run|x npm:*",
+            With(|shell, args| {
+                let package = args.words.iter().skip_while(|word| !word.starts_with("npm:"));
+                let argv: Vec<_> = package.map(|word| word.replacen("npm:", "", 1)).collect();
+                super::runners::run_binary(shell, &argv);
+            }),
+        ),
         on("task $", Reads),
         on("task", TASK),
         on("add|remove|install|uninstall|upgrade|outdated|cache|init|compile|publish", PACKAGES),

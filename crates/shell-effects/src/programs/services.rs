@@ -41,7 +41,6 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("list|print*|blame|getenv|version|procinfo|dumpstate|manager*|help", Reads),
         on("", LOCAL),
     ]),
-    Program { names: "brew-services", ..BREW_SERVICES },
     program("gitlab-ctl monit mysql.server caddy tailscale wg-quick net")
         .rules(&[on("cleanse", WIPES_DATA), on("stop|down", STOPS)]),
     program("osascript").options("-e=").rules(&[on(

@@ -77,6 +77,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         ]),
     program("dotnet").single_dash().options("-o= -output= -project=").rules(&[
         on("ef", With(|shell, args| plugin(shell, args, "dotnet"))),
+        on("tool run", With(|shell, args| shell.exec(words_after(args, "run")))),
         on("$", Reads),
         on("format|csharpier -verify-no-changes|-check", Check),
         on("csharpier check", Check),
@@ -111,6 +112,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("format", FORMATS),
         on("deps|hex.info|hex.outdated|phx.routes|xref|ecto.migrations", Reads),
         on("ecto.*|ash.*", With(ecto)),
+        on("do ... ecto.*|ash.*", With(ecto)),
         on("", TASK),
     ]),
     program("zig gleam cabal stack dune rebar3").rules(&[

@@ -9,6 +9,10 @@ pub(super) const SERVICES: &[Row] = &[
       *.statement *.unprepared *.prepare *.$executeRaw *.$executeRawUnsafe *.$queryRaw *.$queryRawUnsafe *.unsafe *.sql *.do *.run *.neon postgres",
         Sql,
     ),
+    // SQLAlchemy's `run_sync(metadata.drop_all)` calls what it is given.
+    (".run_sync", Each),
+    ("*.run_sync", Map),
+    ("_.truncate lodash.truncate", Pure),
     // Whole databases and tables.
     (
         "*.drop_all *.drop_database *.drop_collection *.drop_table *.drop_tables *.create_drop \
@@ -17,7 +21,7 @@ pub(super) const SERVICES: &[Row] = &[
       *.__table__.drop *.delete_model *.truncate_tables *.truncate_all *.remove_column \
       ActiveRecord.Tasks.DatabaseTasks.drop* ActiveRecord.Tasks.DatabaseTasks.purge* DatabaseCleaner.clean* *Mongoid.purge! \
       *.truncate *.flushall *.flushdb *.flushAll *.flushDb *.flushDB *.indices.delete \
-      *.delete_collection *.delete_index *.objects.update *.objects.all.update chromadb*.reset",
+      *.delete_collection *.recreate_collection *.delete_index *.objects.update *.objects.all.update chromadb*.reset",
         Destroy(Loss::Data),
     ),
     // Every row, unless a condition is given.
