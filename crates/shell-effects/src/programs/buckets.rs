@@ -25,6 +25,8 @@ pub(super) const PROGRAMS: &[Program] = &[
     ]),
     program("rclone").options(FILTERS).rules(&[
         on("-n|--dry-run", Reads),
+        // It has hundreds of options, whose values may stand before the verb.
+        on("* ... delete|deletefile|purge *:* $", WIPES_CLOUD),
         on("delete|deletefile|purge", REMOVES),
         on("cleanup|dedupe", WIPES_CLOUD),
         on("sync|bisync !--backup-dir", MIRRORS),

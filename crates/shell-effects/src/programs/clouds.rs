@@ -106,7 +106,8 @@ const DOWNLOADS: &str = "* get-object|get-object-torrent|select-object-content|g
 const QUERY: Outcome = Sql(Value("--sql|--query-string"), SqlDialect::Other);
 /// Options whose values could be mistaken for verbs.
 const CONTEXT: &str = "-n= -g= -a= -m= --name= --project= --account= --resource-group= --app= \
-                       --subscription= --query= --format= --filter= --message= --description=";
+                       --subscription= --query= --format= --filter= --message= --description= \
+                       --function-name=";
 
 /// For any command line of the form `noun… verb`. The gravest verb in it decides.
 pub(super) const VERBS: Program = program("").options(CONTEXT).rules(&[
@@ -115,7 +116,7 @@ pub(super) const VERBS: Program = program("").options(CONTEXT).rules(&[
     on("... tag|tags|label|labels|alias|context|plugin|plugins|cache delete|remove|rm|purge", REMOTE),
     // What follows these verbs is a name.
     on("... read|describe delete|purge|remove $", Reads),
-    on("... deploy|execute|invoke delete|purge|remove $", REMOTE),
+    on("... deploy|execute|invoke delete|purge|remove", REMOTE),
     on("auth remove", LOCAL),
     on("cdn|afd ... purge", REMOTE),
     on("... delete|del|destroy|terminate|purge|rm|remove|drop|wipe|rebuild|reinstall|undeploy", WIPES_CLOUD)

@@ -13,7 +13,10 @@ const TRANSIENT: &str = "po|pod|pods|job|jobs|rs|replicaset|replicasets|ev|event
 pub(super) const PROGRAMS: &[Program] = &[
     Program { names: "kubectl oc kubecolor microk8s.kubectl", ..KUBECTL },
     program("helm")
-        .options("-n= -f= -o= --namespace= --kube-context= --kubeconfig= --values= --output-dir=")
+        .options(
+            "-n= -f= -o= --namespace= --kube-context= --kubeconfig= --values= --output-dir= \
+                  --kube-apiserver= --kube-token= --kube-as-user=",
+        )
         .rules(&[
             on("--dry-run|-h", Reads),
             on("uninstall|delete|del|un", WIPES_CLUSTER),
@@ -77,7 +80,8 @@ const KUBECTL: Program = program("")
     .options(
         "-n= -c= -f= -k= -l= -o= -s= -v= --namespace= --context= --cluster= --kubeconfig= --user= \
          --server= --token= --as= --container= --filename= --kustomize= --selector= --output= \
-         --field-selector= --grace-period= --timeout= --request-timeout= --image= --env= --target=",
+         --field-selector= --grace-period= --timeout= --request-timeout= --image= --env= --target= \
+         --as-group= --cache-dir= --certificate-authority= --client-certificate= --client-key=",
     )
     .rules(&[
         on("exec|rsh *", Exec(Container)).eg("kubectl exec -it db -c pg -- ls -l"),

@@ -86,7 +86,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("test", Check),
         on("", Runs),
     ]),
-    program("airflow wasp encore bench strapi odoo-bin odoo").rules(&[
+    program("airflow wasp encore hanami bench strapi odoo-bin odoo").rules(&[
         on("db reset|drop|clean", WIPES_DATA),
         on("... reinstall|drop-site", WIPES_DATA),
         on("import|transfer --force", WIPES_DATA),

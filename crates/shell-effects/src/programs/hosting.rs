@@ -61,15 +61,17 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("types", FILES),
         on("", Sub(&VERBS)),
     ]),
-    program("firebase firebase-tools").options("-P= -o= --project= --output=").rules(&[
-        on("firestore:delete|firestore:bulkdelete|database:remove", WIPES_DATA),
-        on("database:set !/*/*", WIPES_DATA),
-        on("hosting:channel:delete", REMOTE),
-        on("*:delete|*:destroy|*:disable|*:uninstall", WIPES_CLOUD),
-        on("*:list|*:get|*:log|firestore:indexes|help", saves("-o|--output")),
-        on("emulators:*|serve", Runs),
-        on("", REMOTE),
-    ]),
+    program("firebase firebase-tools")
+        .options("-P= -o= --project= --output= --token= --account= --config=")
+        .rules(&[
+            on("firestore:delete|firestore:bulkdelete|database:remove", WIPES_DATA),
+            on("database:set !/*/*", WIPES_DATA),
+            on("hosting:channel:delete", REMOTE),
+            on("*:delete|*:destroy|*:disable|*:uninstall", WIPES_CLOUD),
+            on("*:list|*:get|*:log|firestore:indexes|help", saves("-o|--output")),
+            on("emulators:*|serve", Runs),
+            on("", REMOTE),
+        ]),
     program("turso").rules(&[
         on("db shell *", All(&[Sql(Operands, Sqlite), Sql(Stdin, Sqlite)])),
         on("", Sub(&VERBS)),

@@ -17,7 +17,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     ]),
     program("terramate").rules(&[on("run", Exec(Here))]),
     program("atmos terraspace alchemy").rules(&[on("... destroy|down !plan", WIPES_CLOUD)]),
-    program("pulumi").options("-s= -C= --stack= --cwd= --file=").rules(&[
+    program("pulumi").options("-s= -C= --stack= --cwd= --file= --color= -v=").rules(&[
         on("--preview-only|-h", Reads),
         on("destroy|down|dn", WIPES_CLOUD),
         on("stack|state|env rm|remove|delete", WIPES_CLOUD),
@@ -28,8 +28,9 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("* ls|get|output|history", Reads),
         on("", REMOTE),
     ]),
-    program("cdk aws-cdk cdktf cdklocal").options("--require-approval= --profile= -c= -a=").rules(
-        &[
+    program("cdk aws-cdk cdktf cdklocal")
+        .options("--require-approval= --profile= -c= -a= --app= --context=")
+        .rules(&[
             on("destroy", WIPES_CLOUD),
             on("deploy --require-approval=never", UNATTENDED),
             on("deploy --auto-approve", UNATTENDED),
@@ -37,8 +38,7 @@ pub(super) const PROGRAMS: &[Program] = &[
             on("synth|synthesize", Check),
             on("init|get", FILES),
             on("", REMOTE),
-        ],
-    ),
+        ]),
     program("sam").rules(&[
         on("delete", WIPES_CLOUD),
         on("deploy --no-confirm-changeset", UNATTENDED),

@@ -105,6 +105,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("", TASK),
     ]),
     program("asdf nvm fnm volta pyenv rbenv nodenv goenv jenv rvm sdk").rules(&[
+        also("exec", Exec(Here)),
         on("exec|run", Unfamiliar),
         on("ls*|list*|current|which|where|whence|version*|root|prefix|info|env|init|latest", Reads),
         on("plugin list", Reads),

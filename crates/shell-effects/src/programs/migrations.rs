@@ -9,23 +9,26 @@ use crate::table::prelude::*;
 use SqlDialect::{Other, Postgres};
 
 pub(super) const PROGRAMS: &[Program] = &[
-    program("prisma").options("-o= --schema= --config= --file= --url= --name= --output=").rules(&[
-        on("-h", Reads),
-        on("migrate reset", WIPES_DATABASE_URL),
-        on("db push --force-reset|--accept-data-loss", WIPES_DATABASE_URL),
-        on("db execute", All(&[SqlFile(Value("--file"), Other), Sql(Stdin, Other)])),
-        // Prisma empties the shadow database, even if it is given the real one.
-        on("migrate diff --shadow-database-url", With(shadow)).options("--shadow-database-url="),
-        on("migrate diff", saves("-o|--output")),
-        on("migrate status", Reads),
-        on("db pull --print", Reads),
-        on("format --check", Reads),
-        on("validate|version|debug", Reads),
-        on("$ -v", Reads),
-        on("generate|format|init", FILES),
-        on("db pull", FILES),
-        on("migrate|db", DATA),
-    ]),
+    program("prisma zenstack")
+        .options("-o= --schema= --config= --file= --url= --name= --output=")
+        .rules(&[
+            on("-h", Reads),
+            on("migrate reset", WIPES_DATABASE_URL),
+            on("db push --force-reset|--accept-data-loss", WIPES_DATABASE_URL),
+            on("db execute", All(&[SqlFile(Value("--file"), Other), Sql(Stdin, Other)])),
+            // Prisma empties the shadow database, even if it is given the real one.
+            on("migrate diff --shadow-database-url", With(shadow))
+                .options("--shadow-database-url="),
+            on("migrate diff", saves("-o|--output")),
+            on("migrate status", Reads),
+            on("db pull --print", Reads),
+            on("format --check", Reads),
+            on("validate|version|debug", Reads),
+            on("$ -v", Reads),
+            on("generate|format|init", FILES),
+            on("db pull", FILES),
+            on("migrate|db", DATA),
+        ]),
     program("drizzle-kit").rules(&[
         on("push* --force", WIPES_DATA),
         on("check*", Reads),
@@ -141,28 +144,30 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("test|compile|parse", Check),
         on("run|build|seed|snapshot", DATA),
     ]),
-    program("supabase").options("-f= --file= --workdir= --db-url= --project-ref=").rules(&[
-        on("--dry-run|-h", Reads),
-        on("db reset", WIPES_DATA),
-        on("migration down", WIPES_DATA),
-        on("stop --no-backup", WIPES_VOLUME),
-        on(
-            "db query|execute",
-            All(&[
-                Sql(Operands, Postgres),
-                SqlFile(Value("-f|--file"), Postgres),
-                Sql(Stdin, Postgres),
-            ]),
-        ),
-        on("db dump", saves("-f|--file")),
-        on("db diff -f|--file", FILES),
-        on("db diff|lint", Reads),
-        on("gen|inspect|status|services", Reads),
-        on("migration new|squash|fetch", FILES),
-        on("db|migration push|up|repair", DATA),
-        on("start|stop", LOCAL),
-        on("", Sub(&VERBS)),
-    ]),
+    program("supabase")
+        .options("-f= --file= --workdir= --db-url= --project-ref= --profile=")
+        .rules(&[
+            on("--dry-run|-h", Reads),
+            on("db reset", WIPES_DATA),
+            on("migration down", WIPES_DATA),
+            on("stop --no-backup", WIPES_VOLUME),
+            on(
+                "db query|execute",
+                All(&[
+                    Sql(Operands, Postgres),
+                    SqlFile(Value("-f|--file"), Postgres),
+                    Sql(Stdin, Postgres),
+                ]),
+            ),
+            on("db dump", saves("-f|--file")),
+            on("db diff -f|--file", FILES),
+            on("db diff|lint", Reads),
+            on("gen|inspect|status|services", Reads),
+            on("migration new|squash|fetch", FILES),
+            on("db|migration push|up|repair", DATA),
+            on("start|stop", LOCAL),
+            on("", Sub(&VERBS)),
+        ]),
 ];
 
 /// Alembic, which is also `flask db`.

@@ -20,6 +20,7 @@ const NODE: Program = program("pnpm")
         on("run|run-script $", Reads),
         on("run|run-script *", With(script)),
         on("workspace *", With(workspace)).eg("yarn workspace api test"),
+        on("workspaces foreach ... run *", With(script)),
         on("audit fix", PACKAGES).eg("npm audit fix"),
         on("audit --fix", PACKAGES),
         on(

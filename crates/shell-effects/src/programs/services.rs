@@ -14,7 +14,10 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("dbus-send").rules(&[on("... *.Manager.PowerOff|*.Manager.Reboot", POWER)]),
     program("pmset").rules(&[on("-g", Reads), on("", LOCAL)]),
     program("systemctl")
-        .options("-t= -p= -H= -M= -n= -o= -s= --type= --state= --property= --host= --signal=")
+        .options(
+            "-t= -p= -H= -M= -n= -o= -s= --type= --state= --property= --host= --signal= \
+                  --job-mode= --machine= --root=",
+        )
         .rules(&[
             on("--dry-run", Reads),
             on("reboot|poweroff|halt|kexec|soft-reboot|suspend*|hibernate|hybrid-sleep", POWER),
