@@ -34,7 +34,7 @@ const CACHES: &[&str] = &[
     "node_modules",
     "zig-cache",
 ];
-const CACHE_ENDINGS: &[&str] = &[".egg-info", ".pid", ".pyc", ".pyo", ".sock", ".tsbuildinfo"];
+const CACHE_ENDINGS: &[&str] = &[".egg-info", ".pyc", ".pyo", ".tsbuildinfo"];
 
 /// Build output, if git ignores it. Some projects keep sources under the same names.
 const OUTPUT: &[&str] = &[
@@ -105,6 +105,7 @@ const LITTER_ENDINGS: &[&str] = &[
     ".log",
     ".o",
     ".orig",
+    ".pid",
     ".profraw",
     ".rej",
     ".snap.new",
@@ -182,6 +183,11 @@ pub(crate) fn in_home_cache(relative: &Path) -> bool {
         |name: &str| matches!(name, "cache" | "Cache" | "Caches" | "CachedData" | ".tmp");
     IN_HOME.iter().any(|cache| relative.starts_with(cache))
         || (of_a_program && any_name(relative, is_cache))
+}
+
+/// What a process that has died leaves behind.
+pub(crate) fn is_process_leftover(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "pid" || ending == "sock")
 }
 
 /// What a git that was interrupted leaves in `.git`.

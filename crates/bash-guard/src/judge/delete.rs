@@ -119,6 +119,9 @@ impl<'a> Judge<'a> {
             Zone::Outside if step.is_here() && self.is_ignored_output(path) => return,
             Zone::Project if step.effect.elevated && self.is_ignored_output(path) => return,
             _ if step.effect.elevated => rules::DELETE_AS_ROOT,
+            Zone::Outside if mode == DeleteMode::Plain && disposable::is_process_leftover(path) => {
+                return;
+            }
             Zone::Project
                 if matches!(reach, Reach::Named) && mode != DeleteMode::Shred && !is_folder() =>
             {

@@ -5,19 +5,19 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::marks::{self, is_known};
-use super::paths::{file_name, is_stream, parent, tidy};
+use super::paths::{is_stream, tidy};
 use super::{Fact, Follow, Origin, Shell};
 use crate::{Action, DeleteMode, FileKind, Target, WriteMode};
 
 /// What one question to the machine costs, in the units of [`Shell::spend`].
-const SYSTEM_CALL: usize = 64;
+pub(super) const SYSTEM_CALL: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Disk {
     /// By absolute path, which may start with the hole of a `mktemp`.
     made: BTreeMap<PathBuf, Entry>,
     /// Where files now lie, and where they lay before the command.
-    moved: BTreeMap<PathBuf, Vec<Target>>,
+    pub(super) moved: BTreeMap<PathBuf, Vec<Target>>,
     links: BTreeMap<PathBuf, Option<PathBuf>>,
     texts: BTreeMap<String, Option<Rc<str>>>,
     /// Something has been mounted, so a new folder may hold anything.
@@ -99,23 +99,6 @@ impl Shell<'_> {
             // A file that goes along with a folder was not picked by name.
             let target = if whole_folder { self.as_match(target) } else { target };
             self.emit(Action::Delete { target, mode });
-        }
-    }
-
-    /// Records that the files `from` now lie at `to`.
-    pub(crate) fn relocate(&mut self, from: &str, to: &str) {
-        let source = self.target(from, Follow::No);
-        let Some(key) = self.key(to, Follow::No) else { return };
-        let earlier = self.moved_into(from, &source);
-        self.disk.moved.entry(key.clone()).or_default().extend(earlier);
-        if self.is_folder(from) {
-            self.make(to, Entry::Folder);
-        }
-        if let Target::Exact(path) = &source {
-            self.learn(Fact::Vacated(path.clone()));
-        }
-        if !self.is_vacated(&source) && !self.is_new(&source) {
-            self.disk.moved.entry(key).or_default().push(source);
         }
     }
 
@@ -257,7 +240,7 @@ impl Shell<'_> {
     }
 
     /// The path under which `word` is remembered.
-    fn key(&mut self, word: &str, follow: Follow) -> Option<PathBuf> {
+    pub(super) fn key(&mut self, word: &str, follow: Follow) -> Option<PathBuf> {
         match self.target(word, follow) {
             _ if !self.is_here() => None,
             Target::Exact(path) => Some(path),
@@ -266,29 +249,8 @@ impl Shell<'_> {
         }
     }
 
-    fn is_vacated(&self, target: &Target) -> bool {
-        matches!(target, Target::Exact(path) if self.knows(&Fact::Vacated(path.clone())))
-    }
-
-    fn as_match(&self, target: Target) -> Target {
-        match &target {
-            Target::Exact(path) if self.machine.kind(path) == Some(FileKind::File) => {
-                let path = path.to_string_lossy();
-                Target::Glob { dir: parent(&path).into(), pattern: marks::glob(file_name(&path)) }
-            }
-            _ => target,
-        }
-    }
-
-    /// Whether all that a folder held has been moved out of it.
-    fn is_emptied(&self, target: &Target) -> bool {
-        let Target::Exact(dir) = target else { return false };
-        let names = if self.disk.moved.is_empty() { Vec::new() } else { self.machine.list(dir) };
-        !names.is_empty() && names.iter().all(|name| self.knows(&Fact::Vacated(dir.join(name))))
-    }
-
     /// Whether `target` is or lies in something that this command made where there was nothing.
-    fn is_new(&self, target: &Target) -> bool {
+    pub(super) fn is_new(&self, target: &Target) -> bool {
         let (Target::Exact(path)
         | Target::Glob { dir: path, .. }
         | Target::Under { dir: path, .. }) = target
@@ -314,44 +276,5 @@ impl Shell<'_> {
         cwd.is_some_and(|cwd| {
             cwd.ancestors().find(is_root).is_some_and(|root| self.machine.kind(root).is_none())
         })
-    }
-
-    /// Where the files that this command has moved into `target` came from.
-    fn moved_into(&mut self, word: &str, target: &Target) -> Vec<Target> {
-        if self.disk.moved.is_empty() || !self.is_here() {
-            return Vec::new();
-        }
-        let (dir, pattern) = match target {
-            Target::Exact(path) => (path.clone(), None),
-            Target::Glob { dir, pattern } => (dir.clone(), Some(format!("{pattern}{{,/**}}"))),
-            Target::Under { dir, filter } if filter.names.is_empty() => (dir.clone(), None),
-            Target::Temporary => {
-                let path = tidy(&self.absolute(word));
-                (path.trim_end_matches([marks::STAR, '/']).into(), None)
-            }
-            _ => return Vec::new(),
-        };
-        let origin = |now: &PathBuf, before: &Target| match (now.strip_prefix(&dir), before) {
-            (Ok(inside), _) if !inside.as_os_str().is_empty() => {
-                let matches = |glob| fast_glob::glob_match(glob, &*inside.to_string_lossy());
-                pattern.as_ref().is_none_or(matches).then(|| before.clone())
-            }
-            (_, Target::Exact(before)) => {
-                let path = before.join(dir.strip_prefix(now).ok()?).components().collect();
-                Some(match target.clone() {
-                    Target::Glob { pattern, .. } => Target::Glob { dir: path, pattern },
-                    _ => Target::Exact(path),
-                })
-            }
-            (inside, _) => inside.is_ok().then(|| before.clone()),
-        };
-        let moved = &self.disk.moved;
-        let inside = moved.range(dir.clone()..).take_while(|(now, _)| now.starts_with(&dir));
-        let around = dir.ancestors().skip(1).filter_map(|folder| moved.get_key_value(folder));
-        let pairs =
-            inside.chain(around).flat_map(|(now, all)| all.iter().map(move |before| (now, before)));
-        let origins: Vec<_> = pairs.map(|(now, before)| origin(now, before)).collect();
-        self.spend(origins.len() * SYSTEM_CALL);
-        origins.into_iter().flatten().collect()
     }
 }

@@ -12,6 +12,7 @@ mod earlier;
 mod expand;
 mod flow;
 pub(crate) mod marks;
+mod moves;
 mod nested;
 mod paths;
 mod simple;
