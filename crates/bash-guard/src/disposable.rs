@@ -125,6 +125,7 @@ const IN_HOME: &[&str] = &[
     ".composer/cache",
     ".conda/pkgs",
     ".cocoapods/repos",
+    ".deno/gen",
     ".electron-gyp",
     ".gradle/caches",
     ".gradle/daemon",
@@ -143,6 +144,7 @@ const IN_HOME: &[&str] = &[
     ".yarn/berry/cache",
     ".yarn/cache",
     "Library/Caches",
+    "Library/Logs",
     "Library/pnpm/store",
     "go/pkg",
 ];

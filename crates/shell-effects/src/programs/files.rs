@@ -1,5 +1,6 @@
 //! Programs that make, change or delete the files that they are given.
 
+use crate::Filter;
 use crate::eval::{Entry, Origin};
 use crate::table::Outcome;
 use crate::table::prelude::*;
@@ -16,6 +17,8 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("unlink").rules(&[on("", Delete(Operands, Plain))]),
     program("rimraf del-cli premove")
         .rules(&[on("--dry-run", Reads), on("", With(delete_globs)).eg("rimraf 'dist/*'")]),
+    program("fdupes jdupes")
+        .rules(&[on("-d|--delete", With(delete_some)), on("!-L|-l|-B|-c", Reads)]),
     program("rmdir trash trash-put").rules(&[on("", Delete(Operands, Moved))]),
     program("trash-empty trash-rm").rules(&[on("--dry-run", Reads), on("", EMPTIES_TRASH)]),
     program("gio").rules(&[
@@ -68,6 +71,14 @@ pub(super) const PROGRAMS: &[Program] = &[
 fn delete_globs(shell: &mut Shell, args: &Args) {
     for operand in args.operands.iter().filter(|operand| !operand.starts_with('!')) {
         shell.delete(&crate::eval::marks::activate(operand), Recursive);
+    }
+}
+
+fn delete_some(shell: &mut Shell, args: &Args) {
+    for folder in &args.operands {
+        let files =
+            super::find::under(shell, folder, &Filter { names: vec![], narrowed: true }, false);
+        shell.delete(&files, Plain);
     }
 }
 

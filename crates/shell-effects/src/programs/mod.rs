@@ -130,7 +130,14 @@ pub(crate) fn start(shell: &mut Shell, word: &str, args: &[String]) {
         (None, [.., last]) if installed && last == "--help" => {}
         (None, [only]) if installed && only == "--version" => {}
         (None, _) if installed && word.contains('/') && shells::run_file(shell, word, args) => {}
-        (None, _) => shell.unknown(Unknown::Unfamiliar(shell.show(word))),
+        (None, _) => {
+            shell.unknown(Unknown::Unfamiliar(shell.show(word)));
+            // In `tool run -- git …`, what follows the dashes is nearly always run.
+            let mut parts = args.splitn(2, |arg| arg == "--").skip(1).filter(|_| installed);
+            if let Some(argv) = parts.find(|argv| argv.len() > 1 && lookup(&argv[0]).is_some()) {
+                shell.definite(|shell| shell.exec(argv));
+            }
+        }
     }
 }
 

@@ -49,6 +49,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     wrapper("proxychains proxychains4 torsocks tsocks eatmydata systemd-inhibit", "-f="),
     wrapper("unshare nsenter setpriv prlimit numactl firejail", "-t= --target= --reuid= --regid="),
     wrapper("systemd-run", "-u= -p= -E= --unit= --property= --setenv= --uid= --on-calendar="),
+    wrapper("retry flatpak-spawn", "-t= -d= -s= --times= --delay="),
     wrapper("sshpass", "-p= -f= -d= -P="),
     wrapper("rlwrap winpty dbus-run-session sandbox-exec", "-f= -p="),
     wrapper("dotenv env-cmd", "-e= -f= -v= -c= --file="),

@@ -206,9 +206,13 @@ pub(super) fn rename(shell: &mut Shell, args: &Args) {
 pub(crate) fn reverses_own_diff(shell: &mut Shell) -> bool {
     let input = shell.raw_input().unwrap_or_default();
     let source = shell.sources(&input).first().filter(|source| source.program == "git");
-    let own = source.is_some_and(|git| matches!(git.args.join(" ").as_str(), "diff" | "diff HEAD"));
+    let words = source.map(|git| git.args.clone()).unwrap_or_default();
+    let paths = words.iter().skip(1).map(String::as_str).filter(|it| !matches!(*it, "HEAD" | "--"));
+    let paths: Vec<_> = paths.collect();
+    let own = words.first().is_some_and(|verb| verb == "diff")
+        && paths.iter().all(|path| shell.kind(path).is_some());
     if own {
-        discard(shell, &[]);
+        discard(shell, &paths);
     }
     own
 }
