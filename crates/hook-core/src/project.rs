@@ -24,6 +24,7 @@ const TEMP_FOLDERS: [&str; 7] = [
 pub struct Project {
     root: PathBuf,
     home: OnceCell<Option<PathBuf>>,
+    temp: OnceCell<Option<PathBuf>>,
 }
 
 impl Project {
@@ -31,7 +32,7 @@ impl Project {
     pub const HOOKS_FOLDER: &str = ".claude/hooks";
 
     pub fn at(root: &Path) -> Self {
-        Self { root: paths::resolve(root), home: OnceCell::new() }
+        Self { root: paths::resolve(root), home: OnceCell::new(), temp: OnceCell::new() }
     }
 
     /// The project where the session started: the one that the host names, else the nearest one at
@@ -57,6 +58,12 @@ impl Project {
         self.home.get_or_init(|| paths::home().map(|home| paths::resolve(&home))).as_deref()
     }
 
+    /// [`paths::resolve`], with no system call for the part that is the project or home.
+    pub fn resolve(&self, path: &Path) -> PathBuf {
+        let known = |dir: &Path| Some(paths::resolve_in(dir, path.strip_prefix(dir).ok()?));
+        known(&self.root).or_else(|| known(self.home()?)).unwrap_or_else(|| paths::resolve(path))
+    }
+
     /// This project's part of the user's state folder. Nothing is created until it is written.
     pub fn state(&self) -> Result<State, StateError> {
         State::of(&self.root)
@@ -65,9 +72,11 @@ impl Project {
     /// Whether a resolved path is scratch space. A project or home under a temp folder is not, nor
     /// is a folder that holds one.
     pub fn is_temp(&self, path: &Path) -> bool {
-        let own = paths::from_env("TMPDIR")
-            .filter(|dir| dir.parent().is_some())
-            .map(|dir| paths::resolve(&dir));
+        let own = self.temp.get_or_init(|| {
+            paths::from_env("TMPDIR")
+                .filter(|dir| dir.parent().is_some())
+                .map(|dir| paths::resolve(&dir))
+        });
         let folders = TEMP_FOLDERS.iter().map(Path::new).chain(own.as_deref());
         folders.filter(|temp| path.starts_with(temp)).any(|temp| {
             // A temp folder inside the project or home is still one.
@@ -121,8 +130,8 @@ pub(crate) fn nearest_set_up(cwd: &Path) -> Option<&Path> {
 
 /// `path`, or the project that holds it if it lies in a worktree that the host made.
 fn outside_worktrees(path: &Path) -> &Path {
-    let holder = path.ancestors().filter(|dir| dir.ends_with(host::WORKTREES_FOLDER)).last();
-    holder.and_then(|dir| dir.parent()?.parent()).unwrap_or(path)
+    let holder = host::own_worktree(path).and_then(|worktree| worktree.ancestors().nth(3));
+    holder.map_or(path, outside_worktrees)
 }
 
 #[cfg(test)]

@@ -232,6 +232,11 @@ pub(super) fn reply(moment: Moment, verdict: Verdict) -> Reply {
     json.finish(event_name(moment))
 }
 
+/// The worktree that holds `path`, if it is one that the host made.
+pub fn own_worktree(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|dir| dir.parent().is_some_and(|up| up.ends_with(WORKTREES_FOLDER)))
+}
+
 /// Whether a resolved path is a file of the host's own plan mode.
 pub fn is_native_plan(project: &Project, path: &Path) -> bool {
     if path.extension().is_none_or(|extension| extension != "md") {

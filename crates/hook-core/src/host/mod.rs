@@ -13,7 +13,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-pub use claude::{WORKTREES_FOLDER, export_to_agent, is_native_plan};
+pub use claude::{WORKTREES_FOLDER, export_to_agent, is_native_plan, own_worktree};
 use serde_json::{Map, Value};
 use wire::Payload;
 pub use wire::PayloadError;

@@ -1,0 +1,104 @@
+//! The files through which a gate could be switched off.
+
+use std::path::{Path, PathBuf};
+
+use shell_effects::Target;
+
+use crate::host::{self, Host};
+use crate::{Context, HookName, config, gate, paths, state};
+
+pub(super) struct Guarded {
+    pub path: PathBuf,
+    /// Only the user and the hooks write it, so there is nothing to ask about.
+    pub sealed: bool,
+    /// The folder that it shares with its kind. A sweep from further up is not aimed at it.
+    folder: PathBuf,
+}
+
+/// Resolved like the paths that it is compared with, and sealed ones first.
+pub(super) struct List(Vec<Guarded>);
+
+impl List {
+    pub(super) fn new(cx: &Context) -> Self {
+        let mut list = Self(Vec::new());
+        let project = &cx.project;
+        if let Some(state) = state::root() {
+            list.add(&project.resolve(&state), ["."], true);
+        }
+        let worktree = host::own_worktree(&cx.cwd).filter(|dir| *dir != project.root());
+        for host in Host::ALL {
+            let roots = [project.root()].into_iter().chain(worktree);
+            let folders = roots.map(|root| root.join(host.folder())).chain(host.user_folder());
+            folders.for_each(|folder| list.add_host_folder(host, &project.resolve(&folder)));
+        }
+        let system = Host::ALL.into_iter().flat_map(Host::system_settings).map(PathBuf::from);
+        let alone = |path: PathBuf| Guarded { folder: path.clone(), path, sealed: false };
+        list.0.extend(system.chain(std::env::current_exe()).map(alone));
+        list
+    }
+
+    fn add_host_folder(&mut self, host: Host, folder: &Path) {
+        self.add(folder, host.switch_files(), false);
+        if host == Host::Claude {
+            let name = |path: &'static str| path.rsplit('/').next().unwrap_or(path);
+            self.add(folder, [name(gate::FILE)], true);
+            self.add(folder, [config::PROJECT_FILE, config::LOCAL_FILE].map(name), false);
+            self.add(
+                &paths::resolve_in(folder, "hooks"),
+                HookName::ALL.map(HookName::as_str),
+                false,
+            );
+        }
+    }
+
+    fn add(&mut self, folder: &Path, names: impl IntoIterator<Item = &'static str>, sealed: bool) {
+        for name in names {
+            let guarded = Guarded {
+                path: paths::resolve_in(folder, name),
+                folder: folder.to_owned(),
+                sealed,
+            };
+            self.0.insert(if sealed { 0 } else { self.0.len() }, guarded);
+        }
+    }
+
+    /// The guarded file that a write to `target`, or its deletion, would change.
+    pub(super) fn hit(&self, target: &Target, deletes: bool) -> Option<&Guarded> {
+        let matches = match target {
+            Target::Glob { dir, pattern } => paths::expand(dir, pattern).unwrap_or_default(),
+            _ => Vec::new(),
+        };
+        let matches: Vec<_> = matches.into_iter().map(Target::Exact).collect();
+        self.0
+            .iter()
+            .find(|guarded| matches.iter().chain([target]).any(|one| guarded.is_hit(one, deletes)))
+    }
+}
+
+impl Guarded {
+    fn is_hit(&self, target: &Target, deletes: bool) -> bool {
+        // A change to a folder reaches the file if it is aimed there, or if it removes the file.
+        let reaches = |dir: &Path| {
+            within(&self.path, dir)
+                && if deletes { self.path.exists() } else { within(dir, &self.folder) }
+        };
+        match target {
+            Target::Exact(path) => within(path, &self.path) || reaches(path),
+            Target::Glob { dir, .. } => within(dir, &self.path),
+            Target::Under { dir, filter } => {
+                let name = self.path.file_name().unwrap_or_default().as_encoded_bytes();
+                let named = filter.names.is_empty()
+                    || filter.names.iter().any(|glob| fast_glob::glob_match(glob, name));
+                within(dir, &self.path) || (named && reaches(dir) && within(dir, &self.folder))
+            }
+            _ => false,
+        }
+    }
+}
+
+/// For resolved paths. Letter case is ignored, as it is by the usual file system on macOS.
+fn within(path: &Path, dir: &Path) -> bool {
+    let [path, dir] = [path, dir].map(|path| path.as_os_str().as_encoded_bytes());
+    let dir = dir.strip_suffix(b"/").unwrap_or(dir);
+    matches!(path.split_at_checked(dir.len()), Some((start, [] | [b'/', ..])) if start.eq_ignore_ascii_case(dir))
+}
