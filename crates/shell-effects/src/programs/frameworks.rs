@@ -148,8 +148,10 @@ pub(super) fn tasks(shell: &mut Shell, args: &Args, environment: &str) {
     let testing = shell.variable(environment).as_deref() == Some("test")
         || args.operands.contains(&format!("{environment}=test").as_str());
     let steps = args.operands.iter().find_map(|word| word.strip_prefix("STEP=")?.parse().ok());
-    let to_nothing =
-        args.operands.contains(&"VERSION=0") || args.has("--all") || steps >= Some(MANY_STEPS);
+    let to_nothing = args.operands.contains(&"VERSION=0")
+        || args.value("--to") == Some("0")
+        || args.has("--all")
+        || steps >= Some(MANY_STEPS);
     let names = args.operands.iter().map(|word| word.trim_end_matches(','));
     for task in names.filter(|word| !word.contains('=')) {
         let unwinds = to_nothing && is_one_of("db:migrate|db:rollback|ecto.rollback", task);

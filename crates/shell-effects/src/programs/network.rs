@@ -70,8 +70,8 @@ const LOCAL_HOSTS: &str = "|localhost|127.*|0.0.0.0|[|*.localhost|*.test|host.do
 
 /// The ports of Elasticsearch, CouchDB, Qdrant, Meilisearch and Typesense.
 const STORE_PORTS: &str = "9200|9201|5984|6333|7700|8108";
-/// All of Elasticsearch, or of the Firebase emulator.
-const WIPING_PATHS: &str = "_all|*/databases/*/documents";
+/// All of Elasticsearch or of the Firebase emulator, or a collection of Weaviate or Chroma.
+const WIPING_PATHS: &str = "_all|*/databases/*/documents|v1/schema/*|*/databases/*/collections/*";
 
 fn curl(shell: &mut Shell, args: &Args) {
     let urls: Vec<_> = args.operands.iter().copied().chain(args.values("--url")).collect();

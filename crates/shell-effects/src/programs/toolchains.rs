@@ -141,7 +141,7 @@ fn cargo_fmt(shell: &mut Shell, args: &Args) {
 }
 
 fn ecto(shell: &mut Shell, args: &Args) {
-    super::frameworks::tasks(shell, &Args::parse(args.program, args.words, ""), "MIX_ENV");
+    super::frameworks::tasks(shell, &Args::parse(args.program, args.words, "--to="), "MIX_ENV");
 }
 
 /// `cargo sqlx …` runs the program `cargo-sqlx`.
