@@ -172,12 +172,15 @@ pub(crate) fn elsewhere(path: &Path) -> Zone {
         Zone::History
     } else {
         match outside(path) {
+            // Under these, build output is the site that is being served.
+            Zone::Outside if SERVED.iter().any(|folder| path.starts_with(folder)) => Zone::Outside,
             Zone::Outside if disposable::looks_built(path) => Zone::Disposable,
             zone => zone,
         }
     }
 }
 
+const SERVED: [&str; 3] = ["/opt", "/srv", "/var/www"];
 const TEMP: [&str; 4] = ["/tmp", "/var/tmp", "/private/tmp", "/dev/shm"];
 
 /// What a temp folder holds is disposable. The folder itself is part of the system.

@@ -125,7 +125,11 @@ impl<'a> Judge<'a> {
             Zone::Project
                 if matches!(reach, Reach::Named) && mode != DeleteMode::Shred && !is_folder() =>
             {
-                return self.keep_file(path);
+                self.keep_file(path);
+                if mode == DeleteMode::Recursive && self.keep.contains(path) {
+                    self.ask_later(question(Stake::NamedFile));
+                }
+                return;
             }
             Zone::Project => return self.ask_later(question(Stake::Loss(rules::DELETE_UNSAVED))),
             Zone::WholeProject if self.zones.is_root(path) => {

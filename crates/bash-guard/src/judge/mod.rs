@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use hook_core::{Context, Decision, paths, protect};
 use questions::Question;
-use shell_effects::{Action, Analysis, Effect, Invocation, Limit, Loss, Place, Target, Unknown};
+use shell_effects::{Action, Analysis, Effect, Invocation, Loss, Place, Target, Unknown};
 
 use crate::config::Config;
 use crate::finding::Finding;
@@ -186,14 +186,10 @@ impl<'a> Judge<'a> {
             Action::Unknown(cause @ Unknown::Streamed) => {
                 self.report(rules::UNPARSED, step, &cause.to_string());
             }
-            Action::Unknown(cause @ Unknown::Limit(limit)) => {
-                // The agent can split its own command, but not a script that it only starts.
-                let own = *limit != Limit::Expansion && step.effect.script.is_none();
-                self.report(
-                    if own { rules::OVER_LIMIT } else { rules::UNPARSED },
-                    step,
-                    &cause.to_string(),
-                );
+            Action::Unknown(cause @ Unknown::Limit(_)) => {
+                let rule =
+                    step.effect.refusable_limit().map_or(rules::UNPARSED, |_| rules::OVER_LIMIT);
+                self.report(rule, step, &cause.to_string());
             }
             Action::Unknown(cause @ Unknown::Syntax(_)) => {
                 self.doubt(rules::UNPARSED, step, &hook_core::text::line(&cause.to_string(), 200));

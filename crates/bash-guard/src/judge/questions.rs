@@ -24,6 +24,9 @@ pub(super) struct Question<'a> {
 pub(super) enum Stake {
     /// The rule applies if any of the files is unsaved.
     Loss(&'static Rule),
+    /// A file that `rm -r` names. An untracked one is the agent's scratch file as a rule, and is
+    /// only copied; an edited or ignored one is asked about.
+    NamedFile,
     /// The rule applies in any case; the files are only counted and copied.
     Outside(&'static Rule),
     /// Some of the files are rewritten, so the unsaved ones are copied.
@@ -68,6 +71,14 @@ impl<'a> Judge<'a> {
             );
         }
         match (*stake, found) {
+            (Stake::NamedFile, _) => {
+                files.retain(|file, kind| {
+                    !matches!(kind, Kind::Untracked | Kind::Unversioned) && !is_litter(file)
+                });
+                if !files.is_empty() {
+                    self.report(rules::DELETE_UNSAVED, *step, &self.holding(paths, &files));
+                }
+            }
             (Stake::Outside(rule), _) if files.is_empty() => {
                 self.report(rule, *step, &self.show(*step, &paths[0]))
             }

@@ -103,6 +103,9 @@ static INDEX: Index = Index::new(FAMILIES);
 /// Records what the program `word`, a name or a path, does with `args`.
 pub(crate) fn start(shell: &mut Shell, word: &str, args: &[String]) {
     let name = file_name(word);
+    if parent(word).ends_with("/etc/init.d") {
+        return shell.exec(&[&["service".into(), name.into()], args].concat());
+    }
     let program = lookup(name);
     let installed = !word.contains('/') || is_installed(word);
     if !installed && !program.is_some_and(|it| it.local) && shells::run_file(shell, word, args) {

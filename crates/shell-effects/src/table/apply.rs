@@ -11,6 +11,25 @@ const QUOTED_OPERANDS: usize = 4;
 impl Program {
     /// Records what this program does when it is started as `name` with `words`.
     pub(crate) fn apply(&self, shell: &mut Shell, name: &str, words: &[String]) {
+        let Some(value) = self.follow_rules(shell, name, words, 0) else { return };
+        // No subcommand was found, and an option that is not listed may have hidden one behind its
+        // value. That is a guess, so it counts only as evidence of harm.
+        let without = [&words[..value], &words[value + 1..]].concat();
+        shell.sift(
+            |shell| _ = self.follow_rules(shell, name, &without, 1),
+            |action| matches!(action, Action::Destroy { .. }),
+        );
+    }
+
+    /// Carries out the rules that match with a path of at least `path` words. If none has a path,
+    /// returns where an operand stands that may be the value of the option before it.
+    fn follow_rules(
+        &self,
+        shell: &mut Shell,
+        name: &str,
+        words: &[String],
+        path: usize,
+    ) -> Option<usize> {
         let stop = if self.style.in_order { Stop::AtOperand(0) } else { Stop::Never };
         let common = Grammar { options: [self.options, ""], style: self.style, stop };
         let mut parsed = None;
@@ -21,11 +40,11 @@ impl Program {
                 None => parsed.get_or_insert_with(|| common.parse(name, words)),
             };
             let Some(taken) = pattern::matches(rule.pattern, args) else { continue };
-            if !rule.is_fed(shell, args) {
+            if taken < path || !rule.is_fed(shell, args) {
                 continue;
             }
             if asks_for_help(args) {
-                return;
+                return None;
             }
             #[cfg(test)]
             shell.matched.push(rule.example);
@@ -33,14 +52,28 @@ impl Program {
             args.path = args.operands.drain(..taken).collect();
             rule.outcome.apply(shell, &args);
             if rule.last {
-                return;
+                let is_fallback = rule.pattern.is_empty()
+                    && matches!(
+                        rule.outcome,
+                        Outcome::Change(_) | Outcome::Unfamiliar | Outcome::Sub(_)
+                    );
+                return possible_value(&args).filter(|_| is_fallback);
             }
         }
         let args = parsed.unwrap_or_else(|| common.parse(name, words));
-        if !asks_for_help(&args) {
-            Outcome::Unfamiliar.apply(shell, &args);
+        if asks_for_help(&args) {
+            return None;
         }
+        Outcome::Unfamiliar.apply(shell, &args);
+        possible_value(&args)
     }
+}
+
+/// The index of the first operand, if it follows an option and comes before another operand.
+fn possible_value(args: &Args) -> Option<usize> {
+    let [first, _, ..] = args.operands[..] else { return None };
+    let at = args.words.iter().position(|word| std::ptr::eq(word.as_str(), first))?;
+    args.words[..at].last().filter(|word| word.starts_with('-') && !word.contains('=')).map(|_| at)
 }
 
 fn asks_for_help(args: &Args) -> bool {

@@ -54,13 +54,27 @@ fn holds(term: &str, args: &Args) -> bool {
     }
 }
 
-/// Whether `word` is one of `alternatives`, in which `*` matches any text.
+/// Whether `word` is one of `alternatives`, in which `*` matches any text. It runs for every row
+/// that is tried, so it works on bytes, and turns most alternatives down by their first.
 pub(crate) fn is_one_of(alternatives: &str, word: &str) -> bool {
-    alternatives.split('|').any(|alternative| {
-        let Some((prefix, rest)) = alternative.split_once('*') else { return alternative == word };
-        let (middle, suffix) = rest.rsplit_once('*').unwrap_or(("", rest));
-        let inner = word.strip_prefix(prefix).and_then(|word| word.strip_suffix(suffix));
-        let find = |text, piece| str::split_once(text, piece).map(|(_, after)| after);
-        inner.and_then(|inner| middle.split('*').try_fold(inner, find)).is_some()
-    })
+    let word = word.as_bytes();
+    let may_match = |glob: &&[u8]| glob.first() == word.first() || glob.first() == Some(&b'*');
+    alternatives
+        .as_bytes()
+        .split(|byte| *byte == b'|')
+        .filter(may_match)
+        .any(|glob| fits(glob, word))
+}
+
+fn fits(glob: &[u8], word: &[u8]) -> bool {
+    let mut pieces = glob.split(|byte| *byte == b'*');
+    let Some(word) = pieces.next().and_then(|prefix| word.strip_prefix(prefix)) else {
+        return false;
+    };
+    let Some(suffix) = pieces.next_back() else { return word.is_empty() };
+    let Some(inner) = word.strip_suffix(suffix) else { return false };
+    let after = |start: usize, piece: &[u8]| {
+        (start..=inner.len()).find(|at| inner[*at..].starts_with(piece)).map(|at| at + piece.len())
+    };
+    pieces.try_fold(0, after).is_some()
 }

@@ -99,7 +99,8 @@ impl Session {
         let made: Option<Vec<_>> = names.iter().map(|it| made(name(it))).collect();
         match (made, loss) {
             (Some(temporary), _) if !temporary.contains(&false) => {}
-            (None, Some(loss)) => self.destroy(loss, statement),
+            // A lasting table may have been there already: clients go on after a CREATE that fails.
+            (_, Some(loss)) => self.destroy(loss, statement),
             _ => self.change(),
         }
     }
