@@ -57,7 +57,7 @@ impl Program {
                         rule.outcome,
                         Outcome::Change(_) | Outcome::Unfamiliar | Outcome::Sub(_)
                     );
-                return possible_value(&args).filter(|_| is_fallback);
+                return is_fallback.then(|| possible_value(&common.parse(name, words)))?;
             }
         }
         let args = parsed.unwrap_or_else(|| common.parse(name, words));
