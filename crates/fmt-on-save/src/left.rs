@@ -28,8 +28,10 @@ pub(crate) enum Left {
     Absent,
     #[error("it is read-only")]
     ReadOnly,
-    #[error("it is binary, or its text is not UTF-8")]
-    NotText,
+    #[error("it is binary")]
+    Binary,
+    #[error("its text is not UTF-8")]
+    NotUtf8,
     #[error("it is over the limit of {} MiB", crate::apply::MAX_SIZE >> 20)]
     TooLarge,
     #[error("{name} rejected it: {message}")]
@@ -41,10 +43,13 @@ pub(crate) enum Left {
     #[error("{0} printed nothing")]
     NoOutput(String),
     #[error(
-        "{0} printed something other than the file; it must write only the formatted text to stdout"
+        "{0} did not print the file; it must read stdin, and write only the formatted text to stdout"
     )]
     NotTheFile(String),
-    #[error("it was not formatted before, and the edited lines cannot be formatted on their own")]
+    #[error(
+        "it was not formatted before, and the edited lines cannot be formatted on their own. \
+         `fmt-on-save run FILE` formats a whole file"
+    )]
     Unproven,
     #[error("it changed while the formatter ran")]
     Overtaken,
@@ -71,6 +76,9 @@ impl Left {
             Self::Broken { name, .. } => format!("broken {name}"),
             Self::Hung { name, .. } => format!("hung {name}"),
             Self::NotTheFile(name) => format!("stray output {name}"),
+            Self::NotUtf8 => "encoding".to_owned(),
+            Self::TooLarge => "size".to_owned(),
+            Self::Unproven => "unproven".to_owned(),
             Self::File(error) => format!("file {:?}", error.source.kind()),
             Self::Process(ProcessError::Io { program, .. }) => format!("lost {program}"),
             _ => return None,

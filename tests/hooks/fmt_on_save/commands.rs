@@ -31,6 +31,6 @@ fn run_fails_for_a_file_that_it_could_not_format_and_goes_on() {
     }
     project.command(HOOK).args(["run", "b.go"]).assert().success().stdout(contains("ignored"));
 
-    stand_in(&project, "gofmt", "echo '1:4: expected }' >&2; exit 2");
-    project.command(HOOK).args(["run", "c.go"]).assert().code(1).stderr(contains("expected }"));
+    stand_in(&project, "gofmt", "printf '1:4: expected }\\n1 | let\\n  | ^' >&2; exit 2");
+    project.command(HOOK).args(["run", "c.go"]).assert().code(1).stderr(contains("expected }\n"));
 }

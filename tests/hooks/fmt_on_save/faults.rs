@@ -37,13 +37,14 @@ fn output_that_is_not_the_file_never_replaces_it() {
         "head -n 1",
         "echo 'func first, then second'",
     ] {
-        assert!(notice_of(formatter).contains("something other than the file"), "{formatter}");
+        assert!(notice_of(formatter).contains("did not print the file"), "{formatter}");
     }
 }
 
 #[test]
 fn a_formatter_that_is_killed_or_cannot_work_is_reported_once() {
-    assert!(notice_of("head -n 1; kill -9 $$").contains("gofmt does not work here"));
+    assert!(notice_of("head -n 1; kill -9 $$").contains("work here: it ended with signal"));
+    assert!(notice_of("echo 'unknown flag: -z' >&2; exit 2").contains("unknown flag: -z"));
     assert!(notice_of("echo 'invalid config: tabs' >&2; exit 2").contains("invalid config: tabs"));
 }
 
@@ -71,4 +72,11 @@ fn a_manifest_that_does_not_parse_is_named_and_not_guessed_past() {
     project.write("Cargo.toml", "[package\nedition = '2024'");
     stand_in(&project, "rustfmt", "tr -s ' '");
     assert!(notice(&project, "a/b.rs").contains("Cargo.toml cannot be read"));
+}
+
+#[test]
+fn a_named_formatter_that_prints_nothing_is_reported_once() {
+    let project = project(&[]);
+    configure(&project, "[[fmt-on-save.formatter]]\npaths = ['*.go']\nrun = ['true', '{file}']");
+    assert!(notice(&project, "a.go").contains("must read stdin"));
 }

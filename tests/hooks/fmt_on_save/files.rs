@@ -31,6 +31,15 @@ fn mode_owner_and_links() {
 }
 
 #[test]
+fn a_file_with_hard_links_can_grow() {
+    let project = project(&[("a.go", "")]);
+    stand_in(&project, "gofmt", "sed 's/;/;\\n  /'");
+    fs::hard_link(project.path("a.go"), project.path("b.go")).unwrap();
+    project.create("a.go", "a;b\n");
+    assert_eq!(project.read("b.go"), "a;\n  b\n");
+}
+
+#[test]
 fn bom_and_line_endings() {
     let project = project(&[("old.go", "\u{feff}a  1\r\nb  2\nc  3\r\n")]);
     assert_eq!(project.created("a.go", "\u{feff}a  1\r\nb  2\r\n"), "\u{feff}a 1\r\nb 2\r\n");
@@ -48,6 +57,13 @@ fn line_endings_change_where_the_project_asks() {
     assert_eq!(project.created("lf/a.go", "a  1\r\nb\r\n"), "a 1\nb\n");
     assert_eq!(project.created("a.crlf.go", "a  1\nb\n"), "a 1\r\nb\r\n");
     assert_eq!(project.created("a.js", "a\r\n"), "a\n");
+}
+
+#[test]
+fn an_edit_does_not_change_the_endings_of_other_lines() {
+    let project =
+        project(&[(".editorconfig", "[*]\nend_of_line = lf\n"), ("a.go", "a 1\r\nb 2\r\n")]);
+    assert_eq!(project.edited("a.go", "b 2", "b  3"), "a 1\r\nb 3\r\n");
 }
 
 #[test]

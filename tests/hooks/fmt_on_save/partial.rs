@@ -33,10 +33,13 @@ fn in_an_untidy_file_only_the_edited_lines_move() {
 }
 
 #[test]
-fn a_part_that_cannot_be_proven_safe_is_left() {
+fn a_part_that_cannot_be_proven_safe_is_left_and_the_user_hears_so_once() {
     let project = project(&[("a.go", "a  1\nb\nc\nd\n")]);
     stand_in(&project, "gofmt", SORTS);
-    assert_eq!(project.edited("a.go", "b", "z  2"), "a  1\nz  2\nc\nd\n");
+    let payload = project.edit_payload("a.go", "b", "z  2");
+    assert!(project.send(HOOK, &payload).to_user().contains("`fmt-on-save run FILE`"));
+    project.send(HOOK, &payload).assert_silent();
+    assert_eq!(project.read("a.go"), "a  1\nz  2\nc\nd\n");
 }
 
 #[test]

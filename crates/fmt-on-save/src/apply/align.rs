@@ -142,6 +142,12 @@ pub(super) fn diff<T: Ord + std::hash::Hash>(old: &[T], new: &[T]) -> (Vec<DiffO
     (ops.into_ops(), Instant::now() < deadline)
 }
 
+/// Formatters swap Markdown's marks for lists and emphasis, so those all count as one.
+fn hash(token: &[u8]) -> u32 {
+    let plain = |byte: &u8| if b"*+_".contains(byte) { b'-' } else { byte.to_ascii_lowercase() };
+    token.iter().map(plain).fold(0, |sum, byte| sum.wrapping_mul(31) ^ u32::from(byte))
+}
+
 fn is_blank(line: &str) -> bool {
     line.trim().is_empty()
 }
@@ -153,11 +159,6 @@ impl Tokens {
         let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii();
         let is_filler =
             |token: &&[u8]| token[0].is_ascii_whitespace() || b",;'\"".contains(&token[0]);
-        let hash = |token: &[u8]| {
-            token
-                .iter()
-                .fold(0u32, |sum, byte| sum.wrapping_mul(31) ^ u32::from(byte.to_ascii_lowercase()))
-        };
         for index in span.clone().filter(|index| !is_blank(lines[*index])) {
             let all = lines[index].as_bytes().chunk_by(|a, b| is_word(a) && is_word(b));
             tokens.hashes.extend(all.filter(|token| !is_filler(token)).map(hash));
@@ -203,6 +204,11 @@ mod tests {
             at_line("a='x'\nb='y'\nc=1", "a = \"x\";\nb = \"y\";\nc = 1;\n", 1),
             "a='x'\nb = \"y\";\nc=1"
         );
+    }
+
+    #[test]
+    fn a_respelled_list_is_no_part_of_the_line_above() {
+        assert_eq!(at_line("a  b\n\n* x\n* y\n", "a b\n\n- x\n- y\n", 0), "a b\n\n* x\n* y\n");
     }
 
     #[test]

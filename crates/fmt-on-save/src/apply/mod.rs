@@ -48,13 +48,9 @@ pub(crate) fn format(
     let lines = Lines::new(&source.text, &whole);
     let (mut changes, is_exact) = lines.changes();
 
-    let covers_all = |edit: &&Edit| match edit.extent {
-        Extent::NewFile => true,
-        Extent::Unknown => source.text.len() <= SMALL_FILE,
-        Extent::Lines(_) | Extent::Hunks(_) => false,
-    };
+    let edit = edit.filter(|edit| !covers_all(edit, &source.text));
     let mut is_whole = true;
-    if let Some(edit) = edit.filter(|edit| !covers_all(edit) && !changes.is_empty()) {
+    if let Some(edit) = edit.filter(|_| !changes.is_empty()) {
         let before = earlier::text(edit, &source.text);
         let edited = earlier::edited_lines(edit, before.as_deref(), &source.text);
         let edited = edited.filter(|_| is_exact).unwrap_or_default();
@@ -66,12 +62,22 @@ pub(crate) fn format(
     }
 
     let ending = || if wants_crlf { Some("\r\n") } else { choice.configured_ending() };
-    let bytes = source.rebuild(&lines, &changes, is_whole.then(ending).flatten());
+    // Agents write LF, so a CRLF in an edited file was there before, and is not the edit's to change.
+    let may_convert = is_whole && (edit.is_none() || !source.raw.contains("\r\n"));
+    let bytes = source.rebuild(&lines, &changes, may_convert.then(ending).flatten());
     if bytes == source.raw {
         return Ok(None);
     }
     write::replace(&choice.file, source.raw.as_bytes(), bytes.as_bytes())?;
     Ok(Some(Formatted { formatter: choice.name.clone(), lines: align::placed(&changes) }))
+}
+
+fn covers_all(edit: &Edit, text: &str) -> bool {
+    match edit.extent {
+        Extent::NewFile => true,
+        Extent::Unknown => text.len() <= SMALL_FILE,
+        Extent::Lines(_) | Extent::Hunks(_) => false,
+    }
 }
 
 /// If the earlier text is unknown, or was itself in the middle of a refactor, git's copy tells.
@@ -102,7 +108,7 @@ fn proven_part(
     }
     // Half of a move, such as an import that sorts elsewhere, spoils the rest.
     let in_place = Vec::from_iter(near.iter().filter(|change| lines.keeps_words(change)).cloned());
-    if in_place.len() < near.len() && holds(&in_place)? {
+    if (1..near.len()).contains(&in_place.len()) && holds(&in_place)? {
         Ok(in_place)
     } else {
         Err(Left::Unproven)

@@ -28,8 +28,11 @@ const OFFLINE: [(&str, &str); 12] = [
     ("TFENV_AUTO_INSTALL", "false"),
 ];
 /// Words in an error that suggest a fault of the set-up, and not of the file.
-const SETUP_WORDS: [&str; 8] =
-    ["config", "plugin", "install", "download", "cannot find", "toolchain", ".toml", "dependency"];
+#[rustfmt::skip]
+const SETUP_WORDS: &[&str] = &[
+    "config", "plugin", "install", "download", "cannot find", "toolchain", ".toml", "dependency",
+    "usage", "option", "argument", "flag", "no such file",
+];
 
 pub(super) struct Runner<'a> {
     pub(super) choice: &'a Choice<'a>,
@@ -54,7 +57,9 @@ impl Runner<'_> {
         let printed = str::from_utf8(&output.stdout).map_err(|_| Left::NotTheFile(name()))?;
         let formatted = plain(printed).into_owned();
         if formatted.trim().is_empty() {
-            return Err(Left::NoOutput(name()));
+            // That is how some of ours skip a file. One that the config names may work in place.
+            let left = if self.choice.is_custom { Left::NotTheFile } else { Left::NoOutput };
+            return Err(left(name()));
         }
         let is_the_file = formatted == input
             || match likeness(input, &formatted, self.choice.is_custom) {
@@ -110,10 +115,9 @@ impl Runner<'_> {
     fn explain(&self, output: &Output) -> Left {
         let said =
             text::decode(if output.stderr.is_empty() { &output.stdout } else { &output.stderr });
-        let errors = said.lines().filter(|line| !line.to_lowercase().starts_with("warning"));
-        let start = Vec::from_iter(errors.flat_map(str::split_whitespace).take(40)).join(" ");
-        let message =
-            if start.is_empty() { output.status.to_string() } else { text::line(&start, 240) };
+        // What a formatter printed before it was killed is no explanation.
+        let message = output.status.code().and_then(|_| gist(&said));
+        let message = message.unwrap_or_else(|| format!("it ended with {}", output.status));
         let about = said.replace(&*self.choice.file.to_string_lossy(), "").to_lowercase();
         let is_broken = matches!(output.status.code(), None | Some(126 | 127))
             || (SETUP_WORDS.iter().any(|word| about.contains(word))
@@ -121,4 +125,15 @@ impl Runner<'_> {
         let name = self.choice.name.clone();
         if is_broken { Left::Broken { name, message } } else { Left::Rejected { name, message } }
     }
+}
+
+/// The start of an error in one line, without warnings or the source lines that it quotes.
+fn gist(said: &str) -> Option<String> {
+    let is_aside = |line: &str| {
+        line.to_lowercase().starts_with("warning")
+            || line.split_whitespace().take(4).any(|word| word == "|")
+    };
+    let words = said.lines().filter(|line| !is_aside(line)).flat_map(str::split_whitespace);
+    let start = Vec::from_iter(words.take(40)).join(" ");
+    (!start.is_empty()).then(|| text::line(&start, 240))
 }

@@ -74,14 +74,15 @@ fn swap(draft: NamedTempFile, file: &Path, old: &[u8]) -> Result<(), Left> {
     }
 }
 
-/// Grows the file first, so that a full disk fails before any of the old text is lost.
+/// Between any two steps the file holds the old text or the new, with blank lines after it. It grows
+/// first, so that a full disk fails before any of the old text is lost.
 fn overwrite(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
     let file = OpenOptions::new().write(true).open(path)?;
-    let (head, tail) = new.split_at(old.len().min(new.len()));
-    if let Err(error) = file.write_all_at(tail, old.len() as u64) {
+    let padding = |text: &[u8]| vec![b'\n'; old.len().max(new.len()) - text.len()];
+    if let Err(error) = file.write_all_at(&padding(old), old.len() as u64) {
         file.set_len(old.len() as u64)?;
         return Err(error);
     }
-    file.write_all_at(head, 0)?;
+    file.write_all_at(&[new, &padding(new)].concat(), 0)?;
     file.set_len(new.len() as u64)
 }
