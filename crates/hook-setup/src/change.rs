@@ -1,12 +1,13 @@
 //! Changes to files. All are worked out before any is made, so that an error leaves nothing half done.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use hook_core::files::{self, At, FileError};
 use hook_core::{Project, process, text};
-use similar::TextDiff;
+use similar::algorithms::{Capture, Replace, myers};
+use similar::udiff::UnifiedHunkHeader;
 
 use crate::SetupError;
 
@@ -45,9 +46,9 @@ impl Changes {
     }
 
     /// A script of the user's that has the binary's name is moved aside, not overwritten.
-    pub(crate) fn install(&mut self, binary: &Path, from: Option<&Path>) -> Result<(), SetupError> {
+    pub(crate) fn install(&mut self, binary: &Path, from: Option<&Path>) {
         if process::is_executable(binary) && from.is_some_and(|from| same_content(from, binary)) {
-            return Ok(());
+            return;
         }
         if binary.exists() && !is_binary(binary) {
             let names = (0..).map(|n| {
@@ -57,7 +58,6 @@ impl Changes {
             self.0.extend(free.map(|name| (binary.to_owned(), Change::MoveTo(name))));
         }
         self.0.push((binary.to_owned(), Change::Install(from.map(Path::to_owned))));
-        Ok(())
     }
 
     /// Makes the changes, in the order in which they were added.
@@ -92,11 +92,9 @@ impl Changes {
             let name = project.show(file);
             match change {
                 Change::Write { old, new } => {
-                    let before = text::decode(old.as_deref().unwrap_or_default());
-                    TextDiff::from_lines(&*before, &*text::decode(new))
-                        .unified_diff()
-                        .header(if old.is_some() { &name } else { "/dev/null" }, &name)
-                        .to_string()
+                    let from = if old.is_some() { &name } else { "/dev/null" };
+                    let old = text::decode(old.as_deref().unwrap_or_default());
+                    format!("--- {from}\n+++ {name}\n{}", hunks(&old, &text::decode(new)))
                 }
                 Change::Install(_) => format!("Would copy {name}\n"),
                 Change::MoveTo(to) => format!("Would move {name} to {}\n", project.show(to)),
@@ -112,6 +110,21 @@ impl Changes {
     }
 }
 
+/// The body of a unified diff. `TextDiff` would put two more algorithms into every hook's binary.
+fn hunks(old: &str, new: &str) -> String {
+    let [old, new] = [old, new].map(|text| Vec::from_iter(text.lines()));
+    let mut ops = Replace::new(Capture::new());
+    let Ok(()) = myers::diff(&mut ops, &old, 0..old.len(), &new, 0..new.len());
+    let mut shown = String::new();
+    for hunk in similar::group_diff_ops(ops.into_inner().into_ops(), 3) {
+        shown += &format!("{}\n", UnifiedHunkHeader::new(&hunk));
+        for line in hunk.iter().flat_map(|op| op.iter_changes(&old, &new)) {
+            shown += &format!("{}{}\n", line.tag(), line.value());
+        }
+    }
+    shown
+}
+
 /// By a rename, which works while the old binary is running.
 fn copy_program(from: &Path, to: &Path) -> Result<(), FileError> {
     let mut source = File::open(from).at(from)?;
@@ -119,9 +132,19 @@ fn copy_program(from: &Path, to: &Path) -> Result<(), FileError> {
     files::replace(to, Some(0o755), |draft| io::copy(&mut source, draft).map(drop))
 }
 
+/// Compares a piece at a time, and stops at the first difference.
 pub(crate) fn same_content(one: &Path, other: &Path) -> bool {
-    let read = |file| files::read_up_to(file, usize::MAX).ok().flatten();
-    read(one).is_some_and(|bytes| Some(bytes) == read(other))
+    let open = |file| File::open(file).map(|file| BufReader::with_capacity(64 << 10, file));
+    let (Ok(mut one), Ok(mut other)) = (open(one), open(other)) else { return false };
+    while let (Ok(left), Ok(right)) = (one.fill_buf(), other.fill_buf()) {
+        let length = left.len().min(right.len());
+        if length == 0 || left[..length] != right[..length] {
+            return left == right;
+        }
+        one.consume(length);
+        other.consume(length);
+    }
+    false
 }
 
 /// Tells a compiled program, as ours are, from a script.

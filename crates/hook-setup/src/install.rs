@@ -91,7 +91,7 @@ fn plan(sources: &[Source], target: &Target) -> Result<Changes, SetupError> {
     settings.register(sources.iter().map(|source| source.spec))?;
     let mut changes = Changes::default();
     for source in sources {
-        changes.install(&target.binary(source.spec.name), source.binary.as_deref())?;
+        changes.install(&target.binary(source.spec.name), source.binary.as_deref());
     }
     starter::plan(sources, &registered, target, &mut changes)?;
     lists::update(target, &Census::after(&settings), &mut changes)?;

@@ -1,6 +1,6 @@
 //! Our lines in the lists of paths that git ignores, and that the host copies into its worktrees.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use hook_core::git::Git;
@@ -44,7 +44,9 @@ pub(crate) fn update(
 
         let Some(list) = host.worktree_list() else { continue };
         // A list that holds others' lines is the project's, and no place for one person's.
-        let is_private = is_ours(&root.join(list)) && !is_tracked(project, list);
+        let is_private = (target.scope == Scope::Local || !local.is_empty())
+            && is_ours(&root.join(list))
+            && !is_tracked(project, list);
         if target.host == host && (target.scope == Scope::Project || is_private) {
             let config = (shared.len() + local.len() > 0).then(|| config::LOCAL_FILE.to_owned());
             let carried: Vec<_> =
@@ -93,12 +95,19 @@ fn repository(project: &Project) -> Option<Git> {
     Git::holding(project.root(), GIT_TIME)
 }
 
-/// Whether git tracks this file of the project.
 pub(crate) fn is_tracked(project: &Project, file: &str) -> bool {
-    let path = project.root().join(file);
-    let args =
-        ["--literal-pathspecs".as_ref(), "ls-files".as_ref(), "--".as_ref(), path.as_os_str()];
-    repository(project).is_some_and(|git| git.run(args).is_ok_and(|listed| !listed.is_empty()))
+    !tracked(project, &[file]).is_empty()
+}
+
+/// Those of these files of the project that git tracks.
+pub(crate) fn tracked<'a>(project: &Project, files: &[&'a str]) -> Vec<&'a str> {
+    let paths = files.iter().map(|file| project.root().join(file));
+    let args = ["--literal-pathspecs", "ls-files", "-z", "--"].map(PathBuf::from);
+    let listed = repository(project).and_then(|git| git.run(args.into_iter().chain(paths)).ok());
+    let listed = listed.unwrap_or_default();
+    let is_listed =
+        |file: &&str| listed.split(|byte| *byte == 0).any(|path| path.ends_with(file.as_bytes()));
+    files.iter().copied().filter(is_listed).collect()
 }
 
 /// The pattern for the folder of a project inside its repository.

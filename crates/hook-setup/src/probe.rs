@@ -26,7 +26,10 @@ pub(crate) fn show(sources: &[Source], target: &Target) -> Result<bool, SetupErr
     for spec in sources.iter().map(|source| source.spec) {
         let root = stage.project.root();
         let (what, payload) = match spec.probe {
-            Probe::Command(command) => (format!("`{command}`"), sample::command(root, command)),
+            Probe::Command(command) => {
+                stage.add_work()?;
+                (format!("`{command}`"), sample::command(root, command))
+            }
             Probe::Edit(file) => {
                 (format!("an edit of {file}"), sample::edit(Moment::BeforeTool, root, file))
             }
@@ -56,13 +59,8 @@ struct Stage<'a> {
 impl<'a> Stage<'a> {
     fn set(home: &'a Path, real: &Project) -> Result<Self, SetupError> {
         let project = Project::at(&home.join("project"));
-        // Something for a guard to protect: work that was never committed. Git is optional.
-        files::write(&project.root().join("work.txt"), "work\n")?;
         let repository = project.root().join(".git");
-        fs::create_dir(&repository).at(&repository)?;
-        if let Some(git) = Git::holding(project.root(), PATIENCE) {
-            let _ = git.run(["init", "--template="]).and_then(|_| git.run(["add", "--force", "."]));
-        }
+        fs::create_dir_all(&repository).at(&repository)?;
         let own = [config::PROJECT_FILE, config::LOCAL_FILE, gate::FILE]
             .map(|file| (real.root().join(file), project.root().join(file)));
         let user = config::user_file().map(|file| (file, home.join(config::PROJECT_FILE)));
@@ -72,6 +70,16 @@ impl<'a> Stage<'a> {
             }
         }
         Ok(Self { home, project })
+    }
+
+    /// Something for a guard to protect: work that was never committed. Git is optional.
+    fn add_work(&self) -> Result<(), SetupError> {
+        files::write(&self.project.root().join("work.txt"), "work\n")?;
+        if let Some(git) = Git::holding(self.project.root(), PATIENCE) {
+            let _ =
+                git.run(["init", "--template="]).and_then(|_| git.run(["add", "-f", "work.txt"]));
+        }
+        Ok(())
     }
 
     fn send(&self, binary: &Path, payload: &Value) -> Result<String, String> {

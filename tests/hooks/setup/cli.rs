@@ -57,3 +57,13 @@ fn on_a_terminal_a_hook_prints_its_help() {
         &["Usage: bash-guard", "install", "doctor"],
     );
 }
+
+#[test]
+fn a_command_that_the_agent_runs_belongs_to_its_session() {
+    for variable in ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_SESSION_ID"] {
+        let project = Scratch::new();
+        project.write(".claude/plan-gate.txt", "APPROVED\n");
+        project.command("plan-gate").env(variable, "session-7").arg("reset").assert().success();
+        assert_holds(&run(&project, "plan-gate log --json"), &[r#""session":"session-7""#]);
+    }
+}

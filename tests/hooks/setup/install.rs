@@ -233,7 +233,8 @@ fn a_dry_run_shows_the_diff_and_needs_no_build() {
     assert_holds(
         &shown,
         &[
-            "--- .claude/settings.json",
+            "--- .claude/settings.json\n+++ .claude/settings.json\n@@ -1,",
+            "--- /dev/null\n+++ .worktreeinclude\n@@ -0,0 +1,6 @@\n+# Gatehouse\n",
             "-  \"model\": \"opus\"\n",
             "+  \"hooks\": {",
             "+++ .gitignore",

@@ -119,3 +119,30 @@ fn a_hook_in_two_scopes_records_a_call_once() {
     }
     assert_eq!(run(&project, "plan-gate log --json").lines().count(), 1);
 }
+
+#[test]
+fn saving_a_check_registers_the_hook_unless_some_host_starts_it() {
+    let project = Scratch::new();
+    assert_holds(&run(&project, "stop-gate set lint true"), &["Registered stop-gate"]);
+    run(&project, "stop-gate doctor");
+    assert!(!run(&project, "stop-gate set test true").contains("Registered"));
+
+    for elsewhere in ["--scope user", "--scope local", "--host codex"] {
+        let project = Scratch::new();
+        run(&project, &format!("stop-gate install {elsewhere}"));
+        run(&project, "stop-gate set lint true");
+        assert!(!project.path(SETTINGS).exists(), "{elsewhere}");
+    }
+}
+
+#[test]
+fn switching_formatting_on_warns_of_a_config_that_keeps_it_off() {
+    for (file, text) in [
+        (CONFIG, "enabled = false\n"),
+        (".claude/gatehouse.local.toml", "[fmt-on-save]\nenabled = false\n"),
+    ] {
+        let project = Scratch::new();
+        project.write(file, text);
+        assert_holds(&run(&project, "fmt-on-save install"), &["Warning: fmt-on-save is still off"]);
+    }
+}

@@ -50,11 +50,15 @@ pub(super) fn examine(
         report.faults.extend(own_faults(spec, project));
         report.notes.extend(spec.caveats.iter().map(|caveat| format!("{name}: {caveat}")));
     }
-    if !places.is_empty() && !config::load::<IgnoredAny>(name, project).enabled {
+    if !places.is_empty() && is_off(name, project) {
         report
             .notes
             .push(format!("{name} is off: `enabled = true` in {} turns it on.", config::FILE_NAME));
     }
+}
+
+pub(super) fn is_off(name: HookName, project: &Project) -> bool {
+    !config::load::<IgnoredAny>(name, project).enabled
 }
 
 pub(super) fn runs_from_plugin(known: &[Source]) -> bool {

@@ -90,8 +90,14 @@ pub fn doctor(known: &[Source], project: Option<&Path>) -> Result<ExitCode, Setu
 pub(crate) fn warnings(installed: &[Source], target: &Target) -> Vec<String> {
     let project = &target.project;
     let config = installed.iter().flat_map(|source| hook::config_faults(source.spec, project));
-    let all =
-        obstacles(project, target.host).into_iter().chain(config).chain(tracked_files(project));
+    let asked_for = installed.iter().filter(|source| source.turn_on).map(|source| source.spec.name);
+    let overridden = asked_for.filter(|name| name.is_opt_in() && hook::is_off(*name, project));
+    let overridden = overridden.map(|name| {
+        let fix = "remove `enabled = false` from the top of the config, or from a config that overrides it";
+        Fault::new(format!("{name} is still off"), fix)
+    });
+    let all = obstacles(project, target.host).into_iter().chain(config).chain(overridden);
+    let all = all.chain(tracked_files(project));
     distinct(all).iter().map(|fault| format!("Warning: {fault}")).collect()
 }
 
@@ -116,7 +122,8 @@ fn tracked_files(project: &Project) -> impl Iterator<Item = Fault> {
         (gate::FILE, "one person's approval would open the gate in every clone"),
         (config::LOCAL_FILE, "one person's config would override everyone's"),
     ];
-    private.into_iter().filter(|(file, _)| lists::is_tracked(project, file)).map(|(file, harm)| {
+    let tracked = lists::tracked(project, &private.map(|(file, _)| file));
+    private.into_iter().filter(move |(file, _)| tracked.contains(file)).map(|(file, harm)| {
         Fault::new(
             format!("git tracks {file}: {harm}"),
             format!("git rm --cached {file}, and list it in .gitignore"),
