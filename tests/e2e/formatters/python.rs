@@ -33,7 +33,9 @@ fn black_honours_every_kind_of_exclude_and_leaves_a_syntax_error() {
 fn one_line_is_never_indented_out_of_its_block() {
     let project = project(&[("ruff.toml", ""), ("a.py", "x=1\ny=2\nif x:\n  a=1\n  b=2\n")]);
     assert_eq!(project.edited("a.py", "y=2", "y=3"), "x=1\ny = 3\nif x:\n  a=1\n  b=2\n");
-    assert_eq!(project.edited("a.py", "b=2", "b=3"), "x=1\ny = 3\nif x:\n  a=1\n  b=3\n");
+    let answer = project.send("fmt-on-save", &project.edit_payload("a.py", "b=2", "b=3"));
+    assert!(answer.to_user().contains("cannot be formatted on their own"), "{answer:?}");
+    assert_eq!(project.read("a.py"), "x=1\ny = 3\nif x:\n  a=1\n  b=3\n");
 }
 
 #[test]
