@@ -4,6 +4,7 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use hook_core::log::redact;
 use hook_core::paths::{self, Pattern};
 use hook_core::text;
 
@@ -101,8 +102,8 @@ impl Check {
         }
     }
 
-    /// The command, on one line.
+    /// The command, on one line and without secrets.
     pub(crate) fn command(&self) -> String {
-        text::line(self.run.trim(), 200)
+        text::line(&redact(self.run.trim()), 200)
     }
 }

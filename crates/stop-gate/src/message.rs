@@ -49,7 +49,7 @@ pub(crate) fn report(check: &Check, failure: &Failure, base: &Path, room: usize)
     }
     foot.extend(failure.log.iter().map(|log| format!("Full log: {}\n", log.display())));
     let excerpt = failure.output.excerpt(room.saturating_sub(head.len() + foot.len()));
-    head + &excerpt + &foot
+    head + if excerpt.is_empty() { "It printed nothing.\n" } else { &excerpt } + &foot
 }
 
 /// One failure in one line, with the checks that it kept from running.
@@ -68,7 +68,7 @@ pub(crate) fn failure_line(check: &Check, failure: &Failure, runs: &[Ran], base:
 
 pub(crate) fn given_up(failures: &[Failing], cause: &str) -> String {
     let lines: String = failures.iter().map(|line| format!("stop-gate: {}\n", line.line)).collect();
-    format!("{lines}The agent was let stop, because {cause}.")
+    format!("{lines}The agent was allowed to stop, because {cause}.")
 }
 
 /// What passed, what fails as it did before, and what went unchecked.
@@ -111,7 +111,7 @@ pub(crate) fn unchecked(check: &Check, excuse: &Excuse, base: &Path) -> String {
         }
         Excuse::OutOfTime => format!("Narrow the checks with `paths = [\"…\"]` in {file}"),
         _ => format!(
-            "To use another command: `stop-gate set {} 'COMMAND'`, which adds a [[stop-gate.check]] to {file}",
+            "To use another command: `stop-gate set {} 'COMMAND'`, which adds a [[stop-gate.check]] to {file} in place of all detected checks",
             check.name
         ),
     };

@@ -137,3 +137,12 @@ fn an_agent_that_undid_its_work_is_not_blocked_for_what_was_there() {
     session.write("code.txt", "FAIL of old");
     assert_told(&session.stop_again(), "changes were undone");
 }
+
+#[test]
+fn a_failure_that_prints_nothing_cannot_be_known_again() {
+    let session = Session::configured(&check("test", "! grep -q FAIL code.txt"));
+    for text in ["FAIL a", "FAIL b"] {
+        session.turn("code.txt", text).assert(Deny, "It printed nothing");
+        assert_told(&session.stop_again(), "still fails");
+    }
+}

@@ -62,6 +62,18 @@ fn logs_are_private_masked_and_few() {
 }
 
 #[test]
+fn secrets_reach_neither_the_agent_nor_the_user_and_names_stay() {
+    let session = Session::configured(&check("test", "API_TOKEN=hunter2 cat code.txt; false"));
+    let names = "test auth::login ... FAILED\nsrc/token.rs:12:5: error: bad password for user";
+    let blocked = session.turn("code.txt", &format!("{names}\nerror: postgres://a:hunter2@db"));
+    blocked.assert(Deny, names);
+    let log = session.read(log_of(&blocked));
+    assert!(log.contains(names), "{log}");
+    let all = format!("{blocked:?} {:?} {log}", session.stop_again());
+    assert!(!all.contains("hunter2"), "{all}");
+}
+
+#[test]
 fn a_configured_command_that_is_not_found_blocks_with_a_hint() {
     Session::configured(&check("lint", "no-such-alias"))
         .stop()

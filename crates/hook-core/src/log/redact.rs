@@ -1,4 +1,4 @@
-//! Takes secrets out of text before it is stored.
+//! Takes secrets out of commands and their output before they are stored or shown.
 
 const MASK: &str = "[redacted]";
 
@@ -55,25 +55,40 @@ const SHORT_OPTIONS: [(&str, &str); 9] = [
     ("curl", "--user"),
 ];
 
-/// `text` with passwords, tokens and keys masked. It errs towards masking too much.
+/// Values that tell nothing, whatever they are called.
+const LITERALS: [&str; 6] = ["true", "false", "none", "null", "nil", "undefined"];
+
+/// What a word says of the one after it.
+#[derive(Clone, Copy, PartialEq)]
+enum Next {
+    Harmless,
+    /// After `TOKEN=` or `--password`.
+    Secret,
+    /// After `token:` or `token =`, which prose and source code have too.
+    Doubtful,
+}
+
+/// `text` with passwords, tokens and keys masked. Names, places and error messages stay readable.
 pub fn redact(text: &str) -> String {
     if let Some(start) = text.find("PRIVATE KEY-----") {
         return redact(&text[..start]) + MASK;
     }
     let mut clean = String::with_capacity(text.len());
     let mut rest = text;
-    let mut secret_follows = false;
+    let mut next = Next::Harmless;
     while let Some(start) = rest.find(in_word) {
         let (gap, tail) = rest.split_at(start);
         clean.push_str(gap);
         let (word, after) = tail.split_at(tail.find(|c| !in_word(c)).unwrap_or(tail.len()));
         rest = after;
-        if secret_follows && SCHEMES.iter().any(|scheme| word.eq_ignore_ascii_case(scheme)) {
+        if next != Next::Harmless && SCHEMES.iter().any(|scheme| word.eq_ignore_ascii_case(scheme))
+        {
             clean.push_str(word);
-        } else if secret_follows && !gap.contains('\n') {
+            next = if word.eq_ignore_ascii_case("bearer") { Next::Secret } else { next };
+        } else if next.is_secret(gap, word, after) {
             rest = &tail[value_length(gap, tail)..];
             clean.push_str(MASK);
-            secret_follows = false;
+            next = Next::Harmless;
         } else if let Some(kept) = secret_inside(word, text) {
             rest = &tail[value_length("", tail)..];
             clean.extend([&word[..kept], MASK]);
@@ -82,7 +97,7 @@ pub fn redact(text: &str) -> String {
             clean.extend([word, "://", MASK]);
         } else {
             clean.push_str(word);
-            secret_follows = announces_secret(word, after, text);
+            next = Next::after(word, after, text);
         }
     }
     clean + rest
@@ -126,17 +141,64 @@ fn password_in_url(scheme: &str, after: &str) -> Option<usize> {
         .then_some(user.len() + "://".len())
 }
 
-fn announces_secret(word: &str, after: &str, text: &str) -> bool {
-    let name = word.to_ascii_lowercase();
-    let option = word.starts_with('-');
-    let assigned = after.trim_start_matches(['"', '\'', '\\', ' ']).starts_with(['=', ':']);
-    let named = SECRET_NAMES.iter().any(|part| name.contains(part))
-        || matches!(name.trim_start_matches('-'), "key" | "pass" | "pwd");
-    let spaced = matches!(name.as_str(), "bearer" | "identified" | "password")
-        || name.ends_with("secret_access_key");
-    (named && (assigned || option))
-        || spaced
-        || (option && password_options(text).any(|known| known == word))
+fn is_secret_name(name: &str) -> bool {
+    let is_other = ["author", "authors", "error", "exception"].iter().any(|it| name.ends_with(it));
+    (SECRET_NAMES.iter().any(|part| name.contains(part)) && !is_other)
+        || matches!(name.trim_start_matches('-'), "key" | "pass" | "pwd")
+}
+
+impl Next {
+    fn after(word: &str, after: &str, text: &str) -> Self {
+        let name = word.to_ascii_lowercase();
+        let sign = after.trim_start_matches(['"', '\'', '\\', ' ']);
+        // `auth::login` is a path, and `token == x` a comparison.
+        let assigns =
+            sign.starts_with(['=', ':']) && !sign.starts_with("::") && !is_comparison(sign);
+        // Of `token.rs:12` and `db.password: x`, only the second names a secret.
+        let field = name.rsplit(['.', '/']).next().unwrap_or_default();
+        let is_option = word.starts_with('-');
+        if name == "bearer"
+            || name.ends_with("secret_access_key")
+            || (is_option && password_options(text).any(|known| known == word))
+            || ((is_option || assigns && after.starts_with('=')) && is_secret_name(&name))
+        {
+            Self::Secret
+        } else if (assigns && is_secret_name(field) && !matches!(field, "key" | "pass"))
+            || (matches!(name.as_str(), "identified" | "password")
+                && after.starts_with(' ')
+                && !is_comparison(sign))
+        {
+            Self::Doubtful
+        } else {
+            Self::Harmless
+        }
+    }
+
+    fn is_secret(self, gap: &str, word: &str, after: &str) -> bool {
+        if gap.contains('\n') || LITERALS.iter().any(|it| word.eq_ignore_ascii_case(it)) {
+            return false;
+        }
+        match self {
+            Self::Harmless => false,
+            Self::Secret => true,
+            Self::Doubtful => {
+                let is_value = gap.chars().all(|c| " \t=:>\"'\\".contains(c));
+                is_value && (gap.ends_with(['"', '\'']) || !reads_on(word, after))
+            }
+        }
+    }
+}
+
+fn is_comparison(sign: &str) -> bool {
+    sign.starts_with("==")
+}
+
+/// Whether a word is part of a sentence or of code: `too short`, `3 failed`, `parse(text)`.
+fn reads_on(word: &str, after: &str) -> bool {
+    let is_word = word.len() < 16 && word.chars().all(|c| c.is_alphabetic() || "._".contains(c));
+    let is_count = word.len() < 4;
+    after.starts_with('(')
+        || ((is_word || is_count) && after.starts_with([' ', ',', ';', ')', '<', ':']))
 }
 
 #[cfg(test)]
@@ -162,6 +224,10 @@ mod tests {
             "deploy --client-secret=x&hunter2",
             "echo ghp_hunter2hunter2hunter2",
             "CREATE USER a IDENTIFIED BY 'hunter2'",
+            "db.password: hunter2 (from the config)",
+            "password = \"a hunter2\"",
+            "error: bad token: hunter2",
+            "Authorization: Basic hunter2",
             "-----BEGIN RSA PRIVATE KEY-----\nhunter2",
         ] {
             assert!(!redact(command).contains("hunter2"), "{command} became {}", redact(command));
@@ -174,9 +240,22 @@ mod tests {
             redact("TOKEN=abc git push -f origin main"),
             "TOKEN=[redacted] git push -f origin main"
         );
-        for plain in
-            ["mkdir -p src/auth && rm -rf src/token", "ssh://git@example.com/r.git", "héllo wörld"]
-        {
+        for plain in [
+            "mkdir -p src/auth && rm -rf src/token",
+            "ssh://git@example.com/r.git",
+            "héllo wörld",
+            "test auth::login ... FAILED",
+            "FAILED tests/test_token.py::test_password - KeyError: 'id'",
+            "src/token.rs:12:5: error: password: too short",
+            "src/auth/index.ts: Unexpected token: `;` at 3",
+            "AuthError: 401",
+            "invalid password for user",
+            "assert token == 'a'",
+            "let token = parse_v2(text);",
+            "fn login(token: &str, secret: String)",
+            "Column(primary_key=True)",
+            "Author: Ada",
+        ] {
             assert_eq!(redact(plain), plain);
         }
     }

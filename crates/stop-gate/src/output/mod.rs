@@ -29,7 +29,7 @@ pub(crate) struct Capture {
     dropped: u64,
 }
 
-/// Plain text, without colours and with no line that was written over.
+/// Plain text, without colours or secrets, and with no line that was written over.
 #[derive(Debug)]
 pub(crate) struct Output {
     text: String,
@@ -59,19 +59,37 @@ impl Capture {
             bytes.extend(b"[the end follows]\n");
         }
         bytes.extend_from_slice(tail.make_contiguous());
-        let mut text = String::new();
-        for line in bytes.split(|byte| *byte == b'\n') {
-            // A progress bar writes over itself.
-            let last = line.rsplit(|byte| *byte == b'\r').find(|part| !part.is_empty());
-            let line = last.unwrap_or_default();
-            let line = String::from_utf8_lossy(&line[..line.len().min(MAX_LINE)]);
-            let plain = anstream::adapter::strip_str(&line).flat_map(str::chars);
-            text.extend(plain.filter(|c| *c == '\t' || !c.is_control()));
-            text.push('\n');
-        }
+        let mut text = masked(bytes.split(|byte| *byte == b'\n').map(plain));
         text.truncate(text.trim_end().len());
         Output { text, is_whole: dropped == 0 }
     }
+}
+
+/// A line as a terminal would leave it, without the colours.
+fn plain(line: &[u8]) -> String {
+    // A progress bar writes over itself.
+    let last = line.rsplit(|byte| *byte == b'\r').find(|part| !part.is_empty()).unwrap_or_default();
+    let line = String::from_utf8_lossy(&last[..last.len().min(MAX_LINE)]);
+    let chars = anstream::adapter::strip_str(&line).flat_map(str::chars);
+    chars.filter(|c| *c == '\t' || !c.is_control()).collect()
+}
+
+/// Joins the lines, without their secrets. A flood of one line is searched once.
+fn masked(lines: impl Iterator<Item = String>) -> String {
+    let (mut text, mut in_key) = (String::new(), false);
+    let (mut last, mut last_masked) = (String::new(), String::new());
+    for line in lines {
+        if line.contains("PRIVATE KEY-----") {
+            in_key = !line.contains("-----END");
+        } else if in_key && line.split_whitespace().count() <= 2 {
+            continue;
+        }
+        if line != last {
+            (last_masked, last) = (redact(&line), line);
+        }
+        text.extend([&last_masked, "\n"]);
+    }
+    text
 }
 
 fn keep_errors(bytes: &[u8], kept: &mut Vec<u8>) {
@@ -113,22 +131,9 @@ impl Output {
         self.line_with(phrases).is_some() && !self.read().any(is_other)
     }
 
-    /// The text of the full log, with secrets masked.
+    /// The text of the full log.
     pub(crate) fn log(&self, command: &str) -> String {
-        let mut log = format!("$ {}\n", redact(command));
-        let (mut in_key, mut last) = (false, ("", String::new()));
-        for line in self.text.lines() {
-            if line != last.0 {
-                last = (line, redact(line));
-            }
-            if line.contains("PRIVATE KEY-----") {
-                in_key = !line.contains("-----END");
-            } else if in_key && line.split_whitespace().count() <= 2 {
-                continue;
-            }
-            log.extend([&last.1, "\n"]);
-        }
-        log
+        format!("$ {}\n{}\n", redact(command), self.text)
     }
 
     /// Each line with its kind. A flood of one line is classified once.
