@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::env;
 use std::time::{Duration, SystemTime};
 
-use hook_core::event::Prompt;
+use hook_core::event::{Prompt, Stop};
 use hook_core::state::Stored;
 use hook_core::{Context, text};
 use serde::{Deserialize, Serialize};
@@ -27,7 +27,7 @@ pub(crate) struct Session {
     /// The turn has not come to a stop that dealt with its changes, so they carry over to the next.
     pub open: bool,
     /// Prompts reach us. If not, the hook is wired to stops alone.
-    pub prompted: bool,
+    prompted: bool,
     pub turn: Turn,
     pub last_call: Option<Call>,
 }
@@ -64,6 +64,8 @@ pub(crate) struct Failing {
 pub(crate) struct Call {
     digest: String,
     binary: String,
+    /// The work tree as it was left.
+    snapshot: Option<String>,
     ended: SystemTime,
 }
 
@@ -122,23 +124,37 @@ impl Session {
         store.write(Shelf::Sessions, &name, &session);
     }
 
-    pub(crate) fn next_turn(&mut self) {
+    /// Moves on to the turn that a stop belongs to, where no prompt has told us of it.
+    pub(crate) fn infer_turn(&mut self, stop: &Stop, cx: &Context) {
+        if self.turn.number > 0 && (self.prompted || stop.after_block) {
+            return;
+        }
+        // A host that does not name its turns may also forget that it was blocked.
+        if cx.session.turn.is_none() && self.turn.block.take().is_some() {
+            return;
+        }
+        self.next_turn();
+    }
+
+    fn next_turn(&mut self) {
         self.turn = Turn { number: self.turn.number + 1, ..Turn::default() };
     }
 
     /// Whether another copy of the hook has answered this very stop. Two stops can look alike, but
     /// the host does not start the second before the first has ended.
-    pub(crate) fn has_answered(&self, cx: &Context, started: SystemTime) -> bool {
-        self.last_call.as_ref().zip(Call::of(cx)).is_some_and(|(last, this)| {
-            last.digest == this.digest && (last.ended >= started || last.binary != this.binary)
+    pub(crate) fn has_answered(&self, this: &Call, started: SystemTime) -> bool {
+        self.last_call.as_ref().is_some_and(|last| {
+            (&last.digest, &last.snapshot) == (&this.digest, &this.snapshot)
+                && (last.ended >= started || last.binary != this.binary)
         })
     }
 }
 
 impl Call {
-    pub(crate) fn of(cx: &Context) -> Option<Self> {
+    pub(crate) fn of(cx: &Context, view: Option<&View>) -> Option<Self> {
         let binary = env::args_os().next()?.to_string_lossy().into_owned();
-        Some(Self { digest: cx.call_digest()?, binary, ended: SystemTime::now() })
+        let snapshot = view.map(|view| view.id.clone());
+        Some(Self { digest: cx.call_digest()?, binary, snapshot, ended: SystemTime::now() })
     }
 }
 

@@ -28,7 +28,7 @@ pub(crate) fn decide(stop: &Stop, config: &Config, cx: &Context) -> Result<Verdi
     }
     let (store, tree) = (Store::of(&cx.project), Tree::of(cx));
     let lock = store.run_lock(&tree.key());
-    let mut session = Session::read(&store, cx).unwrap_or_default();
+    let session = Session::read(&store, cx).unwrap_or_default();
     if stop.after_block && session.turn.number == 0 {
         return Ok(Verdict::pass());
     }
@@ -41,14 +41,12 @@ pub(crate) fn decide(stop: &Stop, config: &Config, cx: &Context) -> Result<Verdi
         // Without locks the checks at worst run twice.
         let _ = lock.lock();
     }
-    session = Session::read(&store, cx).unwrap_or_default();
-    if session.has_answered(cx, started) {
+    let session = Session::read(&store, cx).unwrap_or_default();
+    let mut gate = Gate::new(config, cx, &tree, &store, session);
+    if gate.call().is_some_and(|call| gate.session.has_answered(&call, started)) {
         return Ok(Verdict::pass());
     }
-    let mut gate = Gate::new(config, cx, &tree, &store, session);
-    if gate.session.turn.number == 0 || !(gate.session.prompted || stop.after_block) {
-        gate.session.next_turn();
-    }
+    gate.session.infer_turn(stop, cx);
     let verdict =
         if gate.is_idle() || cx.session.planning { Verdict::pass() } else { gate.judge(deadline)? };
     Ok(gate.finish(stop, verdict))
@@ -85,6 +83,10 @@ impl<'a> Gate<'a> {
                     .collect()
             });
         Self { config, cx, tree, store, view, read_at: session.turn.number, session, changes }
+    }
+
+    fn call(&self) -> Option<Call> {
+        Call::of(self.cx, self.view.as_ref())
     }
 
     fn changed_nothing(&self) -> bool {
@@ -199,12 +201,16 @@ impl<'a> Gate<'a> {
             ran.save_log(self.store);
         }
         self.record(&runs, results);
+        Ok(self.answer(&runs, elapsed, results))
+    }
 
+    /// Blocks if a check fails anew and a block may still help.
+    fn answer(&mut self, runs: &[Ran], elapsed: Duration, results: &mut Results) -> Verdict {
         let base = &self.tree.base;
         let failing = |(check, failure): (&Check, &Failure)| Failing {
             key: check.key.clone(),
             dir: check.dir.to_string_lossy().into_owned(),
-            line: message::failure_line(check, failure, &runs, base),
+            line: message::failure_line(check, failure, runs, base),
             signature: failure.signature.clone(),
         };
         let failures: Vec<_> = runs.iter().filter_map(Ran::new_failure).map(failing).collect();
@@ -218,15 +224,15 @@ impl<'a> Gate<'a> {
         } else {
             let is_proven =
                 |failure: &Failing| results.get(&failure.key).is_some_and(|r| r.has_passed);
-            let reason = message::to_agent(&runs, base, !failures.iter().all(is_proven));
+            let reason = message::to_agent(runs, base, !failures.iter().all(is_proven));
             let snapshot = self.view.as_ref().map(View::keep);
             self.session.turn.blocks += 1;
             self.session.turn.block =
                 Some(Block { snapshot, defined: self.config.keys(), failures });
             self.session.open = true;
-            return Ok(Verdict::deny("check-failed", reason));
+            return Verdict::deny("check-failed", reason);
         };
-        Ok(message::to_user(&runs, base, elapsed).into_iter().fold(verdict, Verdict::tell_user))
+        message::to_user(runs, base, elapsed).into_iter().fold(verdict, Verdict::tell_user)
     }
 
     fn record(&mut self, runs: &[Ran], results: &mut Results) {
@@ -282,7 +288,7 @@ impl<'a> Gate<'a> {
         if self.is_idle() {
             self.settle();
         }
-        self.session.last_call = Call::of(self.cx);
+        self.session.last_call = self.call();
         Session::update(self.store, self.cx, |stored| {
             // A prompt that came while the checks ran has the last word.
             if stored.turn.number == self.read_at {

@@ -110,6 +110,20 @@ fn installed_twice_it_runs_once_and_counts_one_block() {
 }
 
 #[test]
+fn a_later_stop_with_the_same_bytes_is_no_twin() {
+    let session = Session::new();
+    let stop = payload::stop(false);
+    session.write("code.txt", "FAIL a");
+    for _ in 0..2 {
+        session.send("stop-gate", &stop).assert(Deny, "FAIL a");
+    }
+    session.write("code.txt", "FAIL b");
+    let copy = session.copy(&binary("stop-gate"), session.bin.join("stop-gate"));
+    let mut other = assert_cmd::Command::from_std(session.program(&copy));
+    Answer::from(other.write_stdin(stop.to_string()).output().unwrap()).assert(Deny, "FAIL b");
+}
+
+#[test]
 fn two_sessions_share_one_run_and_a_question_does_not_wait_for_it() {
     let session = Session::configured(&check(
         "test",

@@ -69,6 +69,19 @@ fn wired_to_stop_alone_each_turn_has_its_own_budget() {
 }
 
 #[test]
+fn wired_to_stop_alone_the_budget_holds_in_a_host_that_forgets_its_blocks() {
+    let session = Session::new();
+    let stop = |attempt: u8| {
+        session.write("code.txt", format!("FAIL {attempt}"));
+        let fields = json!({ "timestamp": "t", "stop_hook_active": false });
+        session.send("stop-gate", &payload::event("AfterAgent", fields))
+    };
+    (0..3).for_each(|attempt| stop(attempt).assert(Deny, "FAIL"));
+    assert_told(&stop(3), "the limit is reached");
+    stop(4).assert(Deny, "FAIL");
+}
+
+#[test]
 fn after_a_block_of_which_there_is_no_record_it_passes_at_once() {
     let session = Session::new();
     session.write("code.txt", "FAIL");
