@@ -113,6 +113,17 @@ fn a_script_that_rewrites_watches_or_installs_is_not_run() {
             "test: deps\n\tpytest\ndeps:\n\tpip install \\\n\t  -e .\n",
             "install packages",
         ),
+        (
+            "Makefile",
+            "PY ?= python3\nPIP := $(PY) -m pip\ntest:\n\t$(PIP) install .\n",
+            "install packages",
+        ),
+        (
+            "Makefile",
+            "FLAGS = -q\nFLAGS += --fix\nlint:\n\truff check ${FLAGS}\n",
+            "rewrite sources",
+        ),
+        ("justfile", "fmt := \"black\"\nlint:\n  {{ fmt }} .\n", "rewrite sources"),
     ];
     for (file, text, cause) in cases {
         let session = Session::with(&[(file, text)]);
@@ -155,6 +166,23 @@ fn only_the_owners_of_the_changed_files_are_checked() {
     ] {
         assert_eq!(session.turn(file, "x").code, Some(0));
         assert_eq!(session.runs(), expected);
+    }
+}
+
+#[test]
+fn a_package_with_no_tests_of_its_own_is_tested_from_above() {
+    let session = Session::with(&[PACKAGE, ("a/package.json", r#"{"scripts":{"build":"tsc"}}"#)]);
+    session.stand_in("npm", "test $2 = build");
+    session.turn("a/b.js", "x").assert(Deny, "test failed");
+    assert!(session.runs().contains("a: npm run build"));
+}
+
+#[test]
+fn a_script_of_the_project_that_is_gone_is_no_missing_tool() {
+    let session = Session::with(&[PACKAGE]);
+    for command in ["./check.sh", "bash scripts/check.sh"] {
+        session.stand_in("npm", command);
+        session.turn("a.js", command).assert(Deny, "check.sh");
     }
 }
 

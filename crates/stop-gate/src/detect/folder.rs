@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use fast_glob::glob_match;
 use hook_core::files;
 use toml_edit::{DocumentMut, Item};
 
@@ -10,14 +11,6 @@ pub(super) struct Folder<'a> {
     /// Nothing above it belongs to the project.
     ceiling: &'a Path,
     names: Vec<String>,
-}
-
-/// Whether a name is `pattern`, in which one `*` stands for anything.
-pub(super) fn matches(pattern: &str, name: &str) -> bool {
-    match pattern.split_once('*') {
-        Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
-        None => name == pattern,
-    }
 }
 
 /// The items at these dotted paths of a TOML file that has them.
@@ -49,7 +42,7 @@ impl<'a> Folder<'a> {
 
     /// The name of the entry that fits the earliest of these patterns.
     pub(super) fn first(&self, patterns: &[&str]) -> Option<&str> {
-        let find = |pattern: &&str| self.names.iter().find(|name| matches(pattern, name));
+        let find = |pattern: &&str| self.names.iter().find(|name| glob_match(pattern, name));
         patterns.iter().find_map(find).map(String::as_str)
     }
 

@@ -8,12 +8,13 @@ mod recipes;
 mod script;
 mod table;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use fast_glob::glob_match;
 use hook_core::git::Git;
 use hook_core::{paths, text};
 pub(crate) use table::NO_INSTALLS;
@@ -40,6 +41,11 @@ const NOT_PROJECTS: [&str; 9] = [
 ];
 /// How far down projects are looked for without git.
 const MAX_DEPTH: usize = 3;
+/// How a shell or make says that there is no such program.
+const NO_PROGRAM: [&str; 3] = [": not found", ": command not found", ": No such file"];
+/// How a task runner says that it got the shell's exit code for that.
+const PASSED_ON: [&str; 3] = ["] Error 127", "ELIFECYCLE", "exit code 127"];
+const SCRIPT_ENDINGS: [&str; 6] = [".sh", ".bash", ".py", ".js", ".mjs", ".rb"];
 const NO_TESTS: [&str; 5] = [
     "No test files found",
     "No tests found",
@@ -50,7 +56,7 @@ const NO_TESTS: [&str; 5] = [
 
 #[derive(Debug)]
 pub(crate) struct Ecosystem {
-    /// File names, or endings that start with `*`.
+    /// Globs for file names.
     manifests: &'static [&'static str],
     /// The folder of the workspace that a folder with a manifest belongs to.
     root: fn(&Folder) -> Option<PathBuf>,
@@ -74,31 +80,35 @@ struct Found {
     obstacle: Option<String>,
 }
 
-/// The checks of the projects that own these files or folders.
+/// The checks of the projects that own these files or folders: the nearest with any check and, if
+/// that has no tests, the nearest with some, as when a workspace tests its packages from the top.
 pub(crate) fn owning(
     paths: impl Iterator<Item = PathBuf>,
     tree: &Tree,
     config: &Config,
 ) -> Vec<Check> {
     let ceiling = tree.ceiling();
-    let mut projects = BTreeMap::new();
-    let mut owned = HashMap::new();
+    let (mut projects, mut roots_in) = (BTreeMap::new(), HashMap::new());
+    let mut owners = BTreeSet::new();
     for path in paths {
+        let mut is_owned = false;
         for dir in path.ancestors().take_while(|dir| dir.starts_with(ceiling)) {
-            let look = || {
-                let roots = roots(dir, tree).into_iter();
-                let checked = roots.filter(|root| {
-                    let find = || checks(&Folder::open(root, ceiling), config);
-                    !projects.entry(root.clone()).or_insert_with(find).is_empty()
-                });
-                checked.count() > 0
-            };
-            if *owned.entry(dir.to_owned()).or_insert_with(look) {
+            let (is_nearest, mut is_tested) = (!is_owned, false);
+            for root in &*roots_in.entry(dir.to_owned()).or_insert_with(|| roots(dir, tree)) {
+                let find = || checks(&Folder::open(root, ceiling), config);
+                let found = projects.entry(root.clone()).or_insert_with(find);
+                let has_tests = found.iter().any(|check| matches!(&*check.name, "test" | "check"));
+                if has_tests || (is_nearest && !found.is_empty()) {
+                    owners.insert(root.clone());
+                    (is_owned, is_tested) = (true, is_tested || has_tests);
+                }
+            }
+            if is_tested {
                 break;
             }
         }
     }
-    projects.into_values().flatten().collect()
+    owners.iter().filter_map(|root| projects.remove(root)).flatten().collect()
 }
 
 /// The checks of every project in the tree.
@@ -129,7 +139,7 @@ pub(crate) fn definitions(file: &Path, text: &str) -> String {
 
 fn ecosystem_of(file: &Path) -> Option<&'static Ecosystem> {
     let name = file.file_name()?.to_str()?;
-    ECOSYSTEMS.iter().find(|known| known.manifests.iter().any(|it| folder::matches(it, name)))
+    ECOSYSTEMS.iter().find(|known| known.manifests.iter().any(|it| glob_match(it, name)))
 }
 
 /// Leaves repositories out: a folder of them is no project.
@@ -204,22 +214,26 @@ impl Found {
 impl Ecosystem {
     /// Why a check's failure is no fault of the work, if it is not.
     pub(crate) fn excuse(&self, check: &Check, code: i32, output: &Output) -> Option<Excuse> {
-        let not_found = || {
-            let passed_on = ["] Error 127", "ELIFECYCLE", "exit code 127"];
-            let line = output.line_with(&[": not found", "command not found", "No such file"]);
-            let by_shell =
-                line.as_ref().is_some_and(|line| line.contains("sh: ") || line.starts_with("make"));
-            (code == NOT_FOUND || (by_shell && output.line_with(&passed_on).is_some()))
-                .then(|| line.unwrap_or_else(|| format!("exit code {code}")))
-        };
         let no_tests = (code == 5 && check.run.contains("pytest")) || output.says_only(&NO_TESTS);
-        let excuse = (not_found()
-            .or_else(|| output.line_with(self.no_tool))
-            .map(Excuse::ToolMissing))
-        .or_else(|| {
-            output.line_with((self.no_dependencies)(&check.dir)).map(Excuse::DependenciesMissing)
-        })
-        .or(no_tests.then_some(Excuse::NoTests));
+        let no_tool = missing_program(code, output).or_else(|| output.line_with(self.no_tool));
+        let no_dependencies = output.line_with((self.no_dependencies)(&check.dir));
+        let excuse = (no_tool.map(Excuse::ToolMissing))
+            .or(no_dependencies.map(Excuse::DependenciesMissing))
+            .or(no_tests.then_some(Excuse::NoTests));
         excuse.filter(|_| !output.has_failed_tests())
     }
+}
+
+/// The line that says that a program is not installed. A missing script is the project's own fault.
+fn missing_program(code: i32, output: &Output) -> Option<String> {
+    let Some(line) = output.line_with(&NO_PROGRAM) else {
+        return (code == NOT_FOUND).then(|| format!("exit code {code}"));
+    };
+    let name = NO_PROGRAM.iter().find_map(|phrase| Some(line.split_once(phrase)?.0));
+    let is_script = name.is_some_and(|name| {
+        SCRIPT_ENDINGS.iter().any(|ending| name.ends_with(ending)) && !name.contains("node_modules")
+    });
+    let by_shell = line.contains("sh: ") || line.starts_with("make");
+    let is_missing = code == NOT_FOUND || (by_shell && output.line_with(&PASSED_ON).is_some());
+    (is_missing && !is_script).then_some(line)
 }

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use fast_glob::glob_match;
 use hook_core::files;
 use serde_json::Value;
 
 use super::Found;
-use super::folder::{self, Folder};
+use super::folder::Folder;
 use super::script;
 
 /// Each check with the scripts that may be it, the best first.
@@ -102,8 +103,8 @@ fn reach(scripts: &Value, name: &str) -> String {
         let mut next = vec![format!("pre{name}"), format!("post{name}")];
         for words in script::commands(text) {
             for word in words.iter().skip_while(|word| !RUNNERS.contains(word)).skip(1) {
-                let pattern = word.trim_start_matches("npm:").replace("**", "*");
-                next.extend(all().filter(|name| folder::matches(&pattern, name)).cloned());
+                let pattern = word.trim_start_matches("npm:").trim_start_matches('!');
+                next.extend(all().filter(|name| glob_match(pattern, name)).cloned());
             }
         }
         Some((text.to_owned(), next))

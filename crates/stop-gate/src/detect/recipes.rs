@@ -9,6 +9,8 @@ use super::{Found, script};
 pub(super) const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 pub(super) const JUSTFILES: [&str; 4] = ["justfile", "Justfile", ".justfile", "JUSTFILE"];
 const TARGETS: [&str; 5] = ["lint", "typecheck", "build", "check", "test"];
+/// A longer value is no command, and variables that double each other would never end.
+const MAX_VALUE: usize = 500;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tool {
@@ -67,7 +69,8 @@ impl Recipes {
         let mut recipes = BTreeMap::<String, Recipe>::new();
         let (mut current, mut confirms, mut in_define) = (Vec::new(), false, false);
         let indents: &[char] = if tool == Tool::Make { &['\t'] } else { &['\t', ' '] };
-        for line in text.replace("\r\n", "\n").replace("\\\n", " ").lines() {
+        let text = text.replace("\r\n", "\n").replace("\\\n", " ");
+        for line in expanded(&text).lines() {
             if tool == Tool::Make && (in_define || line.starts_with("define ")) {
                 in_define = !line.starts_with("endef");
             } else if line.starts_with(indents) {
@@ -113,6 +116,37 @@ impl Recipes {
     fn definitions(&self) -> String {
         format!("{:?}", TARGETS.map(|name| self.reach(name).split_whitespace().collect::<String>()))
     }
+}
+
+/// `text` with the variables that it sets filled in, so that `$(PIP) install` is seen for what it is.
+fn expanded(text: &str) -> String {
+    let mut values = BTreeMap::<&str, String>::new();
+    for (name, value) in text.lines().filter_map(assignment) {
+        let value = filled(value, &values);
+        values.entry(name).and_modify(|old| old.extend([" ", &value])).or_insert(value);
+    }
+    filled(text, &values)
+}
+
+fn assignment(line: &str) -> Option<(&str, &str)> {
+    let (name, value) = line.split('#').next()?.split_once('=')?;
+    let name = name.trim_start_matches("export ").trim_end_matches([':', '?', '+', ' ', '\t']);
+    name.chars().all(|c| c.is_alphanumeric() || c == '_').then_some((name, value.trim()))
+}
+
+/// Replaces make's `$(NAME)` and `${NAME}`, and just's `{{NAME}}`.
+fn filled(text: &str, values: &BTreeMap<&str, String>) -> String {
+    let (mut done, mut rest) = (String::new(), text);
+    while let Some(start) = rest.find(['$', '{']) {
+        let known = [("$(", ")"), ("${", "}"), ("{{", "}}")].iter().find_map(|(open, close)| {
+            let (name, after) = rest[start..].strip_prefix(open)?.split_once(close)?;
+            Some((values.get(name.trim()).filter(|it| it.len() < MAX_VALUE)?.as_str(), after))
+        });
+        let (value, after) = known.unwrap_or((&rest[start..=start], &rest[start + 1..]));
+        done.extend([&rest[..start], value]);
+        rest = after;
+    }
+    done + rest
 }
 
 /// What stands before and after the colon of a rule. An assignment is none.
