@@ -50,6 +50,15 @@ fn a_watcher_is_killed_with_its_children_and_blocks() {
     assert_child_is_gone(&session);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn so_is_a_child_that_left_the_group_and_cleared_its_environment() {
+    let run = "set -m; env -i /bin/sleep 600 & echo $! >~/child; wait";
+    let session = Session::configured(&(check("test", run) + "timeout = 3\n"));
+    session.stop().assert(Deny, "timed out");
+    assert_child_is_gone(&session);
+}
+
 #[test]
 fn a_child_that_holds_the_output_delays_nothing_and_stdin_is_closed() {
     let session = Session::configured(&check("test", &format!("{CHILD}; ! read line")));

@@ -101,7 +101,7 @@ fn run(
     let mut pipes = Pipes::attach(&mut command, streams, sink).map_err(unstarted)?;
     let (exited, exit_notice) = io::pipe().map_err(unstarted)?;
     command.stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() });
-    let (mut child, tree) = Tree::spawn(command).map_err(unstarted)?;
+    let (mut child, mut tree) = Tree::spawn(command).map_err(unstarted)?;
 
     let (end, status) = thread::scope(|scope| {
         let waiter = scope.spawn(move || {
