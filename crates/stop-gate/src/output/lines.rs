@@ -1,7 +1,7 @@
 //! What a line of a check's output is about, whichever tool wrote it.
 
 const PASS_STARTS: [&str; 9] = ["ok ", "ok\t", "PASS", "✓", "✔", "√", "--- PASS", "=== ", "(pass)"];
-const PASS_ENDS: [&str; 3] = [" ok", "... ignored", " PASSED"];
+const PASS_ENDS: [&str; 5] = [" ok", "... ignored", " PASSED", " passed", "[no test files]"];
 /// A runner's banner, or its remark that a task failed, which are the same whatever the cause.
 const RUNNER_STARTS: [&str; 9] = [
     "⎯⎯",

@@ -28,6 +28,8 @@ impl Output {
     pub(crate) fn signature(&self, ending: &str, telling: bool) -> Signature {
         // Where no line names a failure, any line may be the one.
         let is_named = self.read().any(|(_, kind)| matches!(kind, Kind::Failure | Kind::Located));
+        // Where no summary counts the failures, any line may be one more.
+        let is_counted = self.read().any(|(_, kind)| matches!(kind, Kind::Tally { failed: 1.. }));
         let (mut lines, mut failed, mut in_failure) = (Vec::new(), 0_u32, false);
         for (line, kind) in self.read() {
             in_failure = match kind {
@@ -40,7 +42,11 @@ impl Output {
                 Kind::Quote => !is_named,
                 Kind::Noise => false,
             };
-            lines.extend(in_failure.then_some(line));
+            if in_failure {
+                lines.push(steady(line));
+            } else if kind == Kind::Plain && !is_counted {
+                lines.push(line.split(|c: char| !c.is_alphabetic()).collect());
+            }
             if lines.len() > MAX_LINES {
                 return Signature::default();
             }
@@ -51,7 +57,7 @@ impl Output {
         let mut counts = BTreeMap::from([(ending.to_owned(), 1)]);
         counts.extend((failed > 0).then(|| ("failed".to_owned(), failed)));
         for line in lines {
-            *counts.entry(text::short_digest(steady(line))).or_default() += 1;
+            *counts.entry(text::short_digest(line)).or_default() += 1;
         }
         Signature(counts)
     }
@@ -116,6 +122,7 @@ mod tests {
             ("FAIL a took 12 ms at line 3", "FAIL a took 130 ms at line 9"),
             ("thread 'a' (12) panicked at a.rs:1:2:", "thread 'a' (977) panicked at a.rs:8:2:"),
             ("E   <A at 0x7f3a> != 1", "E   <A at 0x55e0> != 1"),
+            ("seed 7\nFAIL a", "seed 81\nb passed\nFAIL a"),
             ("3:TODO", "17:TODO"),
             (
                 "❯ a.js (1 test | 1 failed)\n❯ a.js:2:1\n 1| a",
@@ -144,6 +151,7 @@ mod tests {
             ("odd a\nmake: *** [test] Error 1", "odd b\nmake: *** [test] Error 1"),
             ("odd a\nlint failed", "odd b\nlint failed"),
             ("FAIL want:1", "FAIL want:2"),
+            ("FAIL a", "FAIL a\nSegmentation fault"),
             ("", ""),
         ] {
             assert!(!is_known(told, now), "{now}");
