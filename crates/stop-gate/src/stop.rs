@@ -71,9 +71,15 @@ impl<'a> Gate<'a> {
         cx: &'a Context<'a>,
         tree: &'a Tree,
         store: &'a Store,
-        session: Session,
+        mut session: Session,
     ) -> Self {
         let mut view = View::take(tree, store, PATIENCE);
+        // A worktree that was entered during the turn is compared with the commit that it began at.
+        if !session.baselines.contains_key(&tree.key()) {
+            let other = view.as_ref().zip(session.baselines.values().next());
+            let start = other.and_then(|(view, id)| view.keep_commit_of(id));
+            session.baselines.extend(start.map(|id| (tree.key(), id)));
+        }
         let baseline = session.baselines.get(&tree.key());
         let changes =
             view.as_mut().zip(baseline).and_then(|(view, id)| view.since(id)).map(|all| {

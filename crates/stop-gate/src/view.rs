@@ -46,6 +46,13 @@ impl<'a> View<'a> {
         self.id.clone()
     }
 
+    /// Stores the last commit of another work tree's snapshot, and returns its id.
+    pub(crate) fn keep_commit_of(&self, id: &str) -> Option<String> {
+        let commit = self.stored(id)?.committed();
+        self.store.write(Shelf::Snapshots, &commit.id(), &commit);
+        Some(commit.id())
+    }
+
     pub(crate) fn stored(&self, id: &str) -> Option<Snapshot> {
         self.store.read(Shelf::Snapshots, id)
     }

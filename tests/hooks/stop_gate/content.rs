@@ -140,6 +140,29 @@ fn the_worktree_that_the_agent_is_in_is_the_one_checked() {
 }
 
 #[test]
+fn in_a_worktree_that_the_turn_made_only_its_work_counts_committed_or_not() {
+    let tested = r#"{"scripts":{"test":"t"}}"#;
+    let session = Session::with(
+        &["a/package.json", "b/package.json", "c/package.json"].map(|it| (it, tested)),
+    );
+    session.stand_in("npm", "");
+    let enter = |name: &str| {
+        session.prompt();
+        let folder = format!(".claude/worktrees/{name}");
+        session.git(&["worktree", "add", "-q", &folder]);
+        json!({ "cwd": session.path(&folder) })
+    };
+    session.stop_with(enter("idle")).assert_silent();
+
+    let there = enter("w");
+    session.write(".claude/worktrees/w/a/x.js", "");
+    session.git(&["-C", ".claude/worktrees/w", "add", "-A"]);
+    session.git(&["-C", ".claude/worktrees/w", "commit", "-qm", "work"]);
+    session.write(".claude/worktrees/w/b/x.js", "");
+    assert_told(&session.stop_with(there), "test in a, test in b passed");
+}
+
+#[test]
 fn a_project_that_an_outer_repository_ignores_is_always_checked() {
     let session = Session::of(Scratch::new());
     session.write("../../.gitignore", "*\n");
