@@ -124,3 +124,29 @@ fn no_package_manager_installs_what_is_missing() {
     assert_told(&turn(&project, "a.py", ""), "not installed");
     assert!(!project.path(".venv").exists());
 }
+
+#[test]
+fn uv() {
+    let manifest = "[project]\nname = 'demo'\nversion = '1'\n[tool.pytest]\n";
+    let project =
+        Scratch::repository(&[SLOW_MACHINE, ("pyproject.toml", manifest), ("uv.lock", "")]);
+    let stop = |test: &str| {
+        project.write("test_a.py", test);
+        let mut hook = project.command("stop-gate");
+        hook.env("UV_PROJECT_ENVIRONMENT", tools().join("venv")).write_stdin("{}");
+        Answer::from(hook.output().unwrap())
+    };
+    let blocked = stop("def test_one(): assert 1 == 2\n");
+    blocked.assert(Deny, "uv run");
+    blocked.assert(Deny, "test_one");
+    assert_told(&stop("def test_one(): pass\n"), "test passed");
+    assert_eq!(project.git(&["status", "--short"]), "?? test_a.py");
+}
+
+#[test]
+fn just() {
+    let project = Scratch::repository(&[("justfile", "test:\n  @! grep FAIL code.txt\n")]);
+    break_and_repair(&project, "code.txt", "", |name, n| {
+        format!("{} {name}\n", if n == 2 { "ok" } else { "FAIL" })
+    });
+}

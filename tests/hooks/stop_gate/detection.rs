@@ -230,6 +230,15 @@ fn what_could_not_be_checked_blocks_nothing_and_the_user_is_told() {
 }
 
 #[test]
+fn a_recipe_is_excused_as_the_tool_that_it_starts_would_be() {
+    let session = Session::with(&[("Makefile", "test:\n\tgo -C server test ./...\n")]);
+    session.stand_in("make", "echo 'module lookup disabled by GOPROXY=off'; exit 2");
+    assert_told(&session.turn("a.go", "x"), "dependencies are not installed");
+    session.stand_in("make", "echo 'FAIL: saves in offline mode'; exit 2");
+    session.turn("a.go", "y").assert(Deny, "offline mode");
+}
+
+#[test]
 fn a_timeout_blocks_only_once_the_check_has_finished_in_time() {
     let session = Session::with(&[PACKAGE]);
     session.stand_in("npm", "! grep -q slow a.js || sleep 600");

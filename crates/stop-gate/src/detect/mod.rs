@@ -215,8 +215,12 @@ impl Ecosystem {
     /// Why a check's failure is no fault of the work, if it is not.
     pub(crate) fn excuse(&self, check: &Check, code: i32, output: &Output) -> Option<Excuse> {
         let no_tests = (code == 5 && check.run.contains("pytest")) || output.says_only(&NO_TESTS);
-        let no_tool = missing_program(code, output).or_else(|| output.line_with(self.no_tool));
-        let no_dependencies = output.line_with((self.no_dependencies)(&check.dir));
+        // A task runner may start any ecosystem's tools.
+        let tools = if self.fills_in { &ECOSYSTEMS } else { std::slice::from_ref(self) };
+        let no_tool = missing_program(code, output)
+            .or_else(|| tools.iter().find_map(|it| output.line_with(it.no_tool)));
+        let no_dependencies =
+            tools.iter().find_map(|it| output.line_with((it.no_dependencies)(&check.dir)));
         let excuse = (no_tool.map(Excuse::ToolMissing))
             .or(no_dependencies.map(Excuse::DependenciesMissing))
             .or(no_tests.then_some(Excuse::NoTests));

@@ -108,7 +108,7 @@ pub(super) static ECOSYSTEMS: [Ecosystem; 9] = [
         root: jvm::maven_root,
         checks: jvm::maven,
         no_tool: &["JAVA_HOME environment variable is not", "JAVA_HOME is not"],
-        no_dependencies: |_| &["in offline mode"],
+        no_dependencies: |_| &["in offline mode and the artifact"],
         ..PLAIN
     },
     Ecosystem {
@@ -116,7 +116,7 @@ pub(super) static ECOSYSTEMS: [Ecosystem; 9] = [
         root: |folder| Some(folder.upward().find(|above| above.has("settings.gradle*"))?.path),
         checks: jvm::gradle,
         no_tool: &["JAVA_HOME is ", "Task 'test' not found"],
-        no_dependencies: |_| &["offline mode", "could not resolve plugin artifact"],
+        no_dependencies: |_| &["available for offline mode", "could not resolve plugin artifact"],
         ..PLAIN
     },
     Ecosystem {
