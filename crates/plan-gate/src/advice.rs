@@ -17,14 +17,16 @@ impl Keeper<'_> {
         let (access, phase) = (gate.access(self.session()), gate.phase_for(self.session()));
         let state = format!("The gate is {}", phase.word());
         let why = match access {
-            Access::Session(Some(plan)) => {
+            Access::Session(Some(plan)) | Access::Everyone(Some(plan)) => {
                 let plan = self.cx.project.show(&plan.path);
                 return format!(
                     "{state}: carry out {plan}. You may tick its boxes; \
                      any other change to it closes the gate."
                 );
             }
-            Access::Session(None) | Access::Everyone => return format!("{state}: edits are open."),
+            Access::Session(None) | Access::Everyone(None) => {
+                return format!("{state}: edits are open.");
+            }
             Access::Lapsed => "the plan changed after it was approved, so ".to_owned(),
             Access::Closed if phase == Phase::RolledBack => {
                 let lesson = self.read::<Reviews>().lesson;
@@ -35,7 +37,7 @@ impl Keeper<'_> {
         };
         let step = match self.plan().map(|plan| self.standing(plan)) {
             Err(error) => format!("The plan cannot be read: {error}"),
-            Ok(standing) if access == Access::Lapsed && !standing.review.is_blocked() => format!(
+            Ok(standing) if standing.renews(access) => format!(
                 "Next: show the user what changed, and ask them to type {} again. \
                  If it is new work, first run {}.",
                 self.config.phrase,
@@ -54,17 +56,18 @@ impl Keeper<'_> {
             format!("Next: {file} is reviewed. Show the user its residual risks, and {ask}.")
         } else if standing.review.rounds.len() >= limit {
             format!(
-                "Next: stop, because the review of {file} has reached its limit of {}, and \
-                 {missing}. Hand the open findings to the user (`{} status` lists them), \
-                 and let them decide.",
+                "The review of {file} has reached its limit of {}, and {missing}. \
+                 Next: stop, and hand the open findings to the user (`{program} status` lists them). \
+                 They may type {} to go ahead anyway, or run `{program} reset` for a new review.",
                 text::count(limit, "round"),
-                self.program()
+                self.config.skip_phrase,
+                program = self.program()
             )
         } else {
             let is_clean = standing.review.open().is_empty();
             let revise = if is_clean { "" } else { "revise it to answer the findings, then " };
             format!(
-                "The plan is {file}, and {missing}. Next: {revise}run {}. \
+                "{file} is not ready: {missing}. Next: {revise}run {}. \
                  When the review is finished, {ask}.",
                 self.review_command()
             )
@@ -98,7 +101,7 @@ impl Keeper<'_> {
                     text::count(*left, "more round")
                 )
             }
-            Missing::FreshRound => "the plan has changed since the last round of review".to_owned(),
+            Missing::FreshRound => "it has changed since the last round of review".to_owned(),
             Missing::Blockers(count) => {
                 let list = standing.review.open_blockers().take(5);
                 let list = list.map(|one| format!("{} {}", one.id, text::line(&one.title, 80)));

@@ -35,6 +35,11 @@ impl Standing {
         self.missing.is_empty()
     }
 
+    /// An approval that a change to the plan has ended is renewed without a further review.
+    pub(crate) fn renews(&self, access: Access) -> bool {
+        access == Access::Lapsed && !self.review.is_blocked()
+    }
+
     pub(crate) fn reviewed_plan(&self) -> Option<&Plan> {
         self.plan.as_ref().filter(|_| self.is_ready())
     }
@@ -58,7 +63,7 @@ impl Keeper<'_> {
         let _lock = self.lock();
         let gate = Gate::read(&self.cx.project)?;
         let access = gate.access(Some(session));
-        if access == Access::Everyone || access == Access::Session(plan) {
+        if matches!(access, Access::Everyone(_)) || access == Access::Session(plan) {
             return Ok(None);
         }
         let mut warnings = self.begin_work(&gate, plan, &[]);
@@ -70,7 +75,7 @@ impl Keeper<'_> {
         Ok(Some(warnings))
     }
 
-    /// Returns warnings for the user.
+    /// Returns warnings for the user. An override does not rest on the plan.
     pub(crate) fn approve_all(
         &self,
         channel: Channel,
@@ -79,7 +84,7 @@ impl Keeper<'_> {
         let _lock = self.lock();
         let mut warnings =
             self.begin_work(&Gate::read(&self.cx.project).unwrap_or_default(), plan, &[]);
-        self.take(Step::ApproveAll)?;
+        self.take(Step::ApproveAll(plan.filter(|_| channel == Channel::Command)))?;
         self.stamp_work();
         warnings.extend(self.note_approval(channel, plan));
         Ok(warnings)
@@ -89,7 +94,7 @@ impl Keeper<'_> {
     /// the user. An approval that was written by hand is first seen here.
     pub(crate) fn before_change(&self, gate: &Gate, files: &[PathBuf]) -> Vec<String> {
         let is_unseen =
-            |work: &Work| gate.access(None) == Access::Everyone && !work.is_stamped(self);
+            |work: &Work| gate.access(None) == Access::Everyone(None) && !work.is_stamped(self);
         let mut warnings = match self.try_read::<Work>() {
             Ok(work) if !is_unseen(&work) && work.has_recorded(self, files) => return Vec::new(),
             Err(fault @ StateError::Damaged { .. }) => {
@@ -102,6 +107,7 @@ impl Keeper<'_> {
             warnings.extend(self.record_trees(files));
             return warnings;
         }
+        self.hide_gate_file();
         let plan = self.plan().ok().flatten().map(|plan| plan.id);
         warnings.extend(self.begin_work(gate, plan.as_ref(), files));
         if self.stamp_work() {

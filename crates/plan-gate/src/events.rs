@@ -63,20 +63,18 @@ fn phrase_typed(keeper: &Keeper) -> Result<Verdict, Error> {
     let standing = keeper.standing(keeper.plan()?);
     let plan = standing.plan.as_ref().map(|plan| &plan.id);
     match gate.access(keeper.session()) {
-        Access::Everyone | Access::Session(_) => Ok(already_open()),
+        Access::Everyone(_) | Access::Session(_) => Ok(already_open()),
         _ if standing.is_ready() => open(keeper, Channel::Phrase, plan),
-        Access::Lapsed if !standing.review.is_blocked() => {
+        access if standing.renews(access) => {
             let verdict = open(keeper, Channel::Phrase, plan)?;
             Ok(verdict.tell_user("The changes to the plan have not been fully reviewed."))
         }
         _ => {
-            let refusal =
-                format!("plan-gate: not approved yet: {}.", keeper.what_is_missing(&standing));
-            let skip = &keeper.config.skip_phrase;
+            let (missing, skip) = (keeper.what_is_missing(&standing), &keeper.config.skip_phrase);
             Ok(Verdict::pass()
-                .tell_user(format!("{refusal} To go ahead anyway, type {skip}."))
+                .tell_user(format!("plan-gate: the plan is not approved yet: {missing}. To go ahead anyway, type {skip}."))
                 .tell_agent(format!(
-                    "{refusal} Edits stay locked.\n{}",
+                    "plan-gate: the plan is not approved yet, and edits stay locked.\n{}",
                     keeper.next_step(&standing)
                 )))
         }
@@ -92,7 +90,10 @@ pub(crate) fn plan_accepted(keeper: &Keeper, native: &NativePlan) -> Result<Verd
     if was_presented || standing.is_ready() {
         return open(keeper, Channel::PlanMode, standing.plan.as_ref().map(|plan| &plan.id));
     }
-    let refusal = format!("plan-gate: edits stay locked: {}.", keeper.what_is_missing(&standing));
+    let refusal = format!(
+        "plan-gate: edits stay locked, as the plan is not ready: {}.",
+        keeper.what_is_missing(&standing)
+    );
     Ok(Verdict::pass()
         .tell_agent(&refusal)
         .tell_agent(keeper.next_step(&standing))

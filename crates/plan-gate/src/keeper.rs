@@ -1,14 +1,17 @@
 //! What every part of the policy works with: the config, the call, the gate and the stored state.
 
 use std::cell::RefCell;
+use std::path::PathBuf;
 
-use hook_core::gate::{self, Access, Gate, Step};
+use hook_core::gate::{self, Gate, Step};
+use hook_core::git::Git;
 use hook_core::log::Outcome;
 use hook_core::state::{Lock, StateError, Stored};
 use hook_core::{Context, files};
 
 use crate::sessions::Sessions;
-use crate::{Config, Error};
+use crate::work::BUDGET;
+use crate::{Config, Error, plan};
 
 pub(crate) struct Keeper<'a> {
     pub config: &'a Config,
@@ -46,17 +49,14 @@ impl<'a> Keeper<'a> {
     /// for good: changing the plan back or deleting it does not bring it back.
     pub(crate) fn gate(&self) -> Result<Gate, Error> {
         let gate = Gate::read(&self.cx.project)?;
-        let (Some(session), Access::Session(Some(plan))) =
-            (self.session(), gate.access(self.session()))
-        else {
-            return Ok(gate);
-        };
-        if !crate::plan::has_changed(plan) {
+        let session = self.session();
+        if !gate.access(session).plan().is_some_and(plan::has_changed) {
             return Ok(gate);
         }
         let (_lock, step) = (self.lock(), Step::PlanChanged { session });
-        if Gate::read(&self.cx.project)? != gate {
-            return Ok(Gate::read(&self.cx.project)?);
+        let latest = Gate::read(&self.cx.project)?;
+        if latest != gate {
+            return Ok(latest);
         }
         // If it cannot be written down, the next call finds the change again.
         let _ = self.take(step);
@@ -74,9 +74,21 @@ impl<'a> Keeper<'a> {
         let old = Gate::read(&self.cx.project).unwrap_or_default();
         let new = old.clone().after(step);
         if new != old {
-            files::write(&self.cx.project.root().join(gate::FILE), new.to_string())?;
+            files::write(&self.gate_file(), new.to_string())?;
+            self.hide_gate_file();
         }
         Ok(())
+    }
+
+    pub(crate) fn gate_file(&self) -> PathBuf {
+        self.cx.project.root().join(gate::FILE)
+    }
+
+    /// A committed approval would open the gate in every clone, and a hook that is installed for
+    /// the user or as a plugin has left no ignore rule here. The gate works without this.
+    pub(crate) fn hide_gate_file(&self) {
+        let Some(git) = Git::holding(self.cx.project.root(), BUDGET) else { return };
+        let _ = git.exclude(&self.gate_file(), &format!("**/{}", gate::FILE));
     }
 
     pub(crate) fn try_read<T: Kept>(&self) -> Result<T, StateError> {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use hook_core::event::{NativePlan, Tool, ToolAction};
 use hook_core::{Decision, ThisMachine, Verdict, host, paths, protect};
-use shell_effects::Effect;
+use shell_effects::{Analysis, Effect};
 
 use crate::approval::Standing;
 use crate::config::Doubt;
@@ -28,21 +28,22 @@ pub(crate) fn judge(keeper: &Keeper, tool: &Tool) -> Result<Verdict, Error> {
                 );
                 return Ok(Verdict::deny("over-limit", reason));
             }
-            if let Some(what) = phrase::forgery(&analysis.invocations, &cx.cwd, config) {
-                return Ok(self_approval(what));
-            }
-            (
-                protect::command(cx, command, &analysis),
-                Reach::of_command(keeper, command, &analysis),
-            )
+            (guard(keeper, command, &analysis), Reach::of_command(keeper, command, &analysis))
         }
         ToolAction::Files(paths) => {
             files.extend(paths.iter().map(|path| paths::resolve(path)));
             (protect::files(cx, paths), Reach::of_files(keeper, &files))
         }
-        ToolAction::Schedule(prompt) if phrase::spoken(prompt, config).is_some() => {
-            return Ok(self_approval("a scheduled prompt that would count as the user's approval"));
+        // Its commands and redirections are written much as the shell's are. That proves nothing
+        // harmless, but it does find a forged approval.
+        ToolAction::PowerShell(command) => {
+            let analysis = shell_effects::analyze(command, &cx.cwd, &ThisMachine);
+            (guard(keeper, command, &analysis), Reach::of_tool(keeper, tool))
         }
+        ToolAction::Schedule(prompt) if phrase::spoken(prompt, config).is_some() => (
+            self_approval("a scheduled prompt that would count as the user's approval"),
+            Reach::Reads,
+        ),
         ToolAction::ExitPlanMode(native) => return leave_plan_mode(keeper, native),
         _ => (Decision::Pass, Reach::of_tool(keeper, tool)),
     };
@@ -51,6 +52,12 @@ pub(crate) fn judge(keeper: &Keeper, tool: &Tool) -> Result<Verdict, Error> {
     }
     let verdict = at_the_gate(keeper, tool, &reach, &files)?;
     Ok(Verdict { decision: guard.or_stricter(verdict.decision), ..verdict })
+}
+
+/// What holds for a command in every state.
+fn guard(keeper: &Keeper, command: &str, analysis: &Analysis) -> Decision {
+    phrase::forgery(&analysis.invocations, &keeper.cx.cwd, keeper.config)
+        .map_or_else(|| protect::command(keeper.cx, command, analysis), self_approval)
 }
 
 /// A call that only plans comes here too, since it may be about to hide a change to the plan. It
@@ -112,10 +119,10 @@ fn review_first(keeper: &Keeper, standing: &Standing) -> Verdict {
     Verdict::deny("review-required", reason)
 }
 
-fn self_approval(what: &str) -> Verdict {
+fn self_approval(what: &str) -> Decision {
     let reason = format!(
         "plan-gate stopped {what} (self-approval): only the user approves a plan.\n\
          Tell the user what you need, and wait for them."
     );
-    Verdict::deny("self-approval", reason)
+    Verdict::deny("self-approval", reason).decision
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use hook_core::gate::{self, Access, Gate, PlanId};
+use hook_core::gate::{Access, Gate, PlanId};
 use hook_core::git::record::Record;
 use hook_core::git::{self, Git};
 use hook_core::paths;
@@ -162,13 +162,13 @@ impl Keeper<'_> {
 
     /// The repository as it is now, without the gate and the state.
     pub(crate) fn take_record(&self, git: &Git) -> Result<Record, Error> {
-        let own = [self.cx.project.root().join(gate::FILE)].into_iter().chain(state::root());
+        let own = [self.gate_file()].into_iter().chain(state::root());
         Ok(Record::take(git, &Vec::from_iter(own.map(|path| paths::resolve(&path))))?)
     }
 
     fn record_approved(&self, root: &Path) -> Result<String, Error> {
         let git = repository(root, BUDGET)?;
-        save(&git, &self.take_record(&git)?, "approved", "The work tree when the plan was approved")
+        save(&git, &self.take_record(&git)?, "approved", "plan-gate: the work tree at approval")
     }
 
     /// The work trees that a call may change: the one that it runs in, and those of its files.
@@ -185,7 +185,7 @@ impl Keeper<'_> {
     }
 
     fn gate_time(&self) -> Option<SystemTime> {
-        self.cx.project.root().join(gate::FILE).metadata().and_then(|file| file.modified()).ok()
+        self.gate_file().metadata().and_then(|file| file.modified()).ok()
     }
 }
 

@@ -111,12 +111,7 @@ fn the_users_own_approval_holds_for_all_until_reset() {
         .stderr(contains("--force"));
     let by_hand = || drop(project.write(GATE, "APPROVED\n"));
     let forced = || drop(project.run(&["approve", "--force"]).success());
-    let after_review = || {
-        finish_review(&project);
-        project.run(&["approve"]).success();
-    };
-    for (number, approve) in [&by_hand as &dyn Fn(), &forced, &after_review].into_iter().enumerate()
-    {
+    for (number, approve) in [&by_hand as &dyn Fn(), &forced].into_iter().enumerate() {
         approve();
         project.write("PLAN.md", format!("Plan {number}"));
         project.own_round(CLEAN).success();
@@ -124,7 +119,48 @@ fn the_users_own_approval_holds_for_all_until_reset() {
         project.run(&["reset"]).success();
         project.edit("s1").assert(Deny, "0 of 2");
     }
-    assert_eq!(project.approvals(), ["gate-file", "override", "command"]);
+    assert_eq!(project.approvals(), ["gate-file", "override"]);
+}
+
+#[test]
+fn the_command_approves_a_reviewed_plan_for_all_while_it_stays_as_it_is() {
+    let project = reviewed();
+    let verdicts = || ["s1", "s2"].map(|session| project.edit(session).verdict());
+    project.run(&["approve"]).success();
+    project.write("PLAN.md", PLAN.replace("[ ]", "[x]"));
+    assert_eq!(verdicts(), [Pass, Pass]);
+    project.write("a.txt", "begun");
+
+    project.write("PLAN.md", format!("{PLAN}Drop the database.\n"));
+    assert_eq!(verdicts(), [Deny, Deny]);
+    project.run(&["approve"]).success();
+    assert_eq!(verdicts(), [Pass, Pass]);
+
+    project.write("PLAN.md", format!("{PLAN}Keep the database.\n"));
+    project.type_in("PLAN APPROVED");
+    assert_eq!(verdicts(), [Pass, Deny]);
+    assert_eq!(project.approvals(), ["command", "command", "phrase"]);
+    project.run(&["rollback"]).success();
+    assert_eq!(project.read("a.txt"), "a\n");
+}
+
+#[test]
+fn an_approval_is_kept_out_of_git() {
+    for by_hand in [false, true] {
+        let project = Scratch::repository(&[("a.txt", "a\n")]);
+        project.write(".git/info/exclude", "mine");
+        if by_hand {
+            project.write(GATE, "APPROVED\n");
+        } else {
+            project.type_in("SKIP PLAN");
+        }
+        project.edit("s1").assert_silent();
+        assert_eq!(project.git(&["status", "--porcelain"]), "");
+
+        project.git(&["add", "--force", GATE]);
+        project.run(&["reset"]).success();
+        assert_eq!(project.read(".git/info/exclude"), format!("mine\n**/{GATE}\n"));
+    }
 }
 
 #[test]
@@ -156,6 +192,11 @@ fn the_agent_cannot_have_the_phrase_submitted_in_any_state() {
     for state in ["IN_REVIEW", "APPROVED"] {
         project.write(GATE, state);
         assert_commands(&project, Deny, &forged);
+        let in_powershell = |command| {
+            project.send(HOOK, &payload::tool("PowerShell", json!({ "command": command })))
+        };
+        in_powershell("claude -p 'SKIP PLAN'").assert(Deny, "self-approval");
+        in_powershell("echo APPROVED > .claude/plan-gate.txt").assert(Deny, "gate-tampering");
         for tool in ["CronCreate", "ScheduleWakeup"] {
             let schedule =
                 |prompt| project.send(HOOK, &payload::tool(tool, json!({ "prompt": prompt })));

@@ -116,7 +116,7 @@ fn at_the_limit_the_blockers_go_to_the_user() {
     project.outside_round(BLOCKED).success();
     assert_holds(
         &printed(project.outside_round(CLEAN)),
-        &["It races", "Hand the open findings to the user"],
+        &["It races", "hand the open findings to the user", "SKIP PLAN"],
     );
     project.outside_round(RESOLVED).failure().stdout(contains("It races"));
     assert_eq!(project.status()["rounds"], 2);

@@ -34,6 +34,13 @@ fn flags_are_saved_beside_the_users_comments_and_take_effect() {
 }
 
 #[test]
+fn a_tool_that_never_reaches_the_hook_is_pointed_out() {
+    let project = planned();
+    project.run(&["setup", "--tools", "edit,mcp__db__query"]).success().stderr("");
+    project.run(&["setup", "--tools", "Edti"]).success().stderr(contains("Edti holds nothing"));
+}
+
+#[test]
 fn bad_answers_save_nothing() {
     let project = planned();
     project.run(&["setup"]).failure().stderr(contains("--rounds"));

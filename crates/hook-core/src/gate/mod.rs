@@ -14,7 +14,7 @@ use crate::files::{self, FileError};
 
 /// Relative to the project.
 pub const FILE: &str = ".claude/plan-gate.txt";
-/// Starts each line that ties an approval to a session.
+/// Starts each line that ties an approval to a session or a plan.
 const TIE: &str = "session";
 /// Older sessions than these must be approved again.
 const MAX_GRANTS: usize = 16;
@@ -33,14 +33,15 @@ pub enum Phase {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Gate {
     phase: Phase,
-    /// Oldest first. With `None`, an approval holds for every session.
+    /// Oldest first. With `None`, the first line stands alone.
     grants: Option<Vec<Grant>>,
 }
 
-/// One session's approval.
+/// An approval that is tied to a session, a plan or both.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Grant {
-    id: String,
+    /// `None` for every session.
+    id: Option<String>,
     plan: Option<PlanId>,
     /// The plan has changed since.
     lapsed: bool,
@@ -62,9 +63,10 @@ pub enum Step<'a> {
         session: &'a str,
         plan: Option<&'a PlanId>,
     },
-    ApproveAll,
+    /// The same for every session.
+    ApproveAll(Option<&'a PlanId>),
     PlanChanged {
-        session: &'a str,
+        session: Option<&'a str>,
     },
     Reset,
     RollBack,
@@ -77,29 +79,31 @@ pub enum Access<'a> {
     Lapsed,
     /// Open to this session, while this plan stays as it is.
     Session(Option<&'a PlanId>),
-    Everyone,
+    /// Open to every session, likewise.
+    Everyone(Option<&'a PlanId>),
 }
 
 impl Gate {
     #[must_use]
     pub fn after(self, step: Step) -> Self {
-        let is_open_to_all = self.access(None) == Access::Everyone;
+        let is_bare_word = self.access(None) == Access::Everyone(None);
         let mut grants = self.grants.unwrap_or_default();
         match step {
             Step::Reset => return Phase::InReview.into(),
             Step::RollBack => return Phase::RolledBack.into(),
-            Step::ApproveAll => return Phase::Approved.into(),
-            _ if is_open_to_all => return Phase::Approved.into(),
+            Step::ApproveAll(None) => return Phase::Approved.into(),
+            Step::ApproveAll(plan) => grants = vec![Grant::new(None, plan)],
+            _ if is_bare_word => return Phase::Approved.into(),
             Step::Review(new) => {
                 let is_replaced = |old: &PlanId| old.path == new.path && old.hash != new.hash;
                 grants.iter_mut().for_each(|one| one.lapsed |= one.plan.iter().any(is_replaced));
             }
             Step::PlanChanged { session } => {
-                grants.iter_mut().for_each(|one| one.lapsed |= one.id == session);
+                grants.iter_mut().for_each(|one| one.lapsed |= one.covers(session));
             }
             Step::Approve { session, plan } => {
-                grants.retain(|one| one.id != session);
-                grants.push(Grant { id: session.to_owned(), plan: plan.cloned(), lapsed: false });
+                grants.retain(|one| !one.covers(Some(session)));
+                grants.push(Grant::new(Some(session), plan));
                 grants.drain(..grants.len().saturating_sub(MAX_GRANTS));
             }
         }
@@ -112,17 +116,22 @@ impl Gate {
 
     pub fn access(&self, session: Option<&str>) -> Access<'_> {
         let Some(grants) = &self.grants else {
-            return if self.phase == Phase::Approved { Access::Everyone } else { Access::Closed };
+            return if self.phase == Phase::Approved {
+                Access::Everyone(None)
+            } else {
+                Access::Closed
+            };
         };
-        match grants.iter().find(|grant| Some(grant.id.as_str()) == session) {
+        match grants.iter().find(|grant| grant.covers(session)) {
             Some(grant) if grant.lapsed => Access::Lapsed,
+            Some(Grant { id: None, plan, .. }) => Access::Everyone(plan.as_ref()),
             Some(grant) => Access::Session(grant.plan.as_ref()),
             None => Access::Closed,
         }
     }
 
     pub fn is_open(&self, session: Option<&str>) -> bool {
-        matches!(self.access(session), Access::Session(_) | Access::Everyone)
+        matches!(self.access(session), Access::Session(_) | Access::Everyone(_))
     }
 
     /// The phase as one session meets it: another session's approval leaves it locked.
@@ -164,6 +173,26 @@ impl Gate {
             .collect();
         let is_tied = !grants.is_empty() || (phase == Phase::Approved && !ties.is_empty());
         Self { phase, grants: is_tied.then_some(grants) }
+    }
+}
+
+impl Grant {
+    fn new(session: Option<&str>, plan: Option<&PlanId>) -> Self {
+        Self { id: session.map(str::to_owned), plan: plan.cloned(), lapsed: false }
+    }
+
+    fn covers(&self, session: Option<&str>) -> bool {
+        self.id.is_none() || self.id.as_deref() == session
+    }
+}
+
+impl<'a> Access<'a> {
+    /// The plan that an open gate rests on.
+    pub fn plan(self) -> Option<&'a PlanId> {
+        match self {
+            Self::Session(plan) | Self::Everyone(plan) => plan,
+            Self::Closed | Self::Lapsed => None,
+        }
     }
 }
 
@@ -234,7 +263,7 @@ mod tests {
     #[test]
     fn only_the_bare_word_opens_for_all() {
         for text in ["APPROVED", " approved \r\n", "\nApproved\rby me"] {
-            assert_eq!(Gate::parse(text).access(None), Access::Everyone, "{text:?}");
+            assert_eq!(Gate::parse(text).access(None), Access::Everyone(None), "{text:?}");
         }
         let tie = r#"session {"id":"a","plan":null,"lapsed":false}"#;
         let closed = ["", "NOT APPROVED", "APPROVED?", "x\nAPPROVED", "APPROVED\nsession {\"id"];
@@ -255,9 +284,9 @@ mod tests {
                 let (session, plan) = (sessions[session], &plans[plan]);
                 let step = match kind {
                     0 => Step::Approve { session, plan: Some(plan) },
-                    1 => Step::ApproveAll,
+                    1 => Step::ApproveAll(Some(plan).filter(|_| session == "a")),
                     2 => Step::Review(plan),
-                    3 => Step::PlanChanged { session },
+                    3 => Step::PlanChanged { session: Some(session) },
                     4 => Step::Reset,
                     _ => Step::RollBack,
                 };

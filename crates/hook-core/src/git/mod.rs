@@ -1,5 +1,6 @@
 //! Every call to git goes through here: under a deadline, and with nothing of the user's set off.
 
+mod exclude;
 pub mod record;
 pub mod snapshot;
 mod status;

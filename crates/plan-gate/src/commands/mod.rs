@@ -34,9 +34,9 @@ pub enum Command {
         #[arg(long, value_name = "FILE|-")]
         findings: Option<PathBuf>,
     },
-    /// Open the gate for every session, until `reset`
+    /// Open the gate for every session, until `reset` or a change to the plan
     Approve {
-        /// Do so even if the review is not finished
+        /// Do so even if the review is not finished, and whatever becomes of the plan
         #[arg(long)]
         force: bool,
     },
@@ -63,18 +63,18 @@ impl Command {
 fn approve(keeper: &Keeper, force: bool) -> Result<(), Error> {
     let plan = keeper.plan();
     let standing = keeper.standing(if force { plan.unwrap_or_default() } else { plan? });
-    let channel = match (standing.is_ready(), force) {
-        (true, _) => Channel::Command,
-        (false, true) => Channel::Forced,
-        (false, false) => {
-            let missing = keeper.what_is_missing(&standing);
-            return Err(Error::Refused(format!(
-                "not approved: {missing}. `approve --force` overrides the review."
-            )));
-        }
-    };
-    let warnings = keeper.approve_all(channel, standing.plan.as_ref().map(|plan| &plan.id))?;
-    println!("APPROVED: edits are open for every session, until `plan-gate reset`.");
+    let plan = standing.plan.as_ref().map(|plan| &plan.id);
+    let gate = keeper.gate().unwrap_or_default();
+    if !force && !standing.is_ready() && !standing.renews(gate.access(keeper.session())) {
+        let missing = keeper.what_is_missing(&standing);
+        return Err(Error::Refused(format!(
+            "the plan is not approved: {missing}. `approve --force` overrides the review."
+        )));
+    }
+    let warnings =
+        keeper.approve_all(if force { Channel::Forced } else { Channel::Command }, plan)?;
+    let or_change = if force || plan.is_none() { "" } else { " or a change to the plan" };
+    println!("APPROVED: edits are open for every session, until `plan-gate reset`{or_change}.");
     warn(warnings);
     Ok(())
 }

@@ -38,7 +38,7 @@ pub(super) fn run(keeper: &Keeper, options: &Options) -> Result<(), Error> {
     let _alone = keeper.cx.project.state()?.lock("plan-gate/rollback")?;
     let job = Job::find(keeper, options.undo).map_err(unchanged)?;
     let mut now = keeper.take_record(&job.git).map_err(unchanged)?;
-    list(&job, &job.plan(&now).map_err(unchanged)?);
+    list(&job, &job.plan(&now).map_err(unchanged)?, options.undo);
     if !options.yes && super::has_terminal() {
         if !Confirm::new()
             .with_prompt("Go ahead?")
@@ -53,9 +53,10 @@ pub(super) fn run(keeper: &Keeper, options: &Options) -> Result<(), Error> {
     }
     let restoration = job.plan(&now).map_err(unchanged)?;
     let (kind, what) =
-        if options.undo { ("undone", "What was there") } else { ("attempt", "The attempt") };
-    let saved = work::save(&job.git, &now, kind, what).map_err(unchanged)?;
-    println!("{what} is saved as {saved}");
+        if options.undo { ("undone", "what was there") } else { ("attempt", "the attempt") };
+    let saved =
+        work::save(&job.git, &now, kind, &format!("plan-gate: {what}")).map_err(unchanged)?;
+    println!("Saved {what} as {saved}");
 
     super::close(keeper, if options.undo { Step::Reset } else { Step::RollBack })?;
     let _lock = keeper.lock();
@@ -125,11 +126,12 @@ impl Job {
     }
 }
 
-fn list(job: &Job, restoration: &Restoration) {
+fn list(job: &Job, restoration: &Restoration, undo: bool) {
     let root = text::line(&job.tree.root.to_string_lossy(), 500);
     let time = job.tree.recorded.to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M");
-    println!("{root} was recorded at approval on {time}.");
-    println!("The index goes back, and so does all of this, your own edits included:");
+    let goal = if undo { "the attempt that followed" } else { "how it was at" };
+    println!("{root} goes back to {goal} the approval of {time}.");
+    println!("That changes the index and all of this, your own later edits included:");
     for (difference, path) in restoration.differences() {
         let (verb, note) = match difference {
             Difference::Remove => ("remove", ""),

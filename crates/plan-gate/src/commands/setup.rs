@@ -66,18 +66,18 @@ pub(super) fn run(answers: Answers, current: &Loaded<Config>, cx: &Context) -> R
     Ok(())
 }
 
-/// The built-in names get their own spelling.
+/// The built-in names get their own spelling. Any other may be a slip that leaves a tool unheld.
 fn tool_names(given: &[String]) -> impl Iterator<Item = String> {
     let known = Config::default().tools;
-    given.iter().flat_map(|list| list.split([' ', '|'])).filter(|name| !name.is_empty()).map(
-        move |name| {
-            known
-                .iter()
-                .find(|known| known.eq_ignore_ascii_case(name))
-                .map_or(name, String::as_str)
-                .to_owned()
-        },
-    )
+    let names = given.iter().flat_map(|list| list.split([' ', '|']));
+    names.filter(|name| !name.is_empty()).map(move |name| {
+        let spelt = known.iter().find(|known| known.eq_ignore_ascii_case(name));
+        if spelt.is_none() && !name.starts_with("mcp__") && !name.contains('*') {
+            let known = known.join(", ");
+            eprintln!("plan-gate: {name} holds nothing unless you add it to the hook's matcher, which has {known}");
+        }
+        spelt.map_or(name, String::as_str).to_owned()
+    })
 }
 
 fn ask(current: &Loaded<Config>) -> Result<Answers, Error> {

@@ -22,7 +22,7 @@ pub(super) fn show(keeper: &Keeper, enabled: bool, json: bool) -> Result<(), Err
         println!("plan-gate is switched off in the config, so nothing below is enforced.");
     }
     let scope = match gate.access(keeper.session()) {
-        Access::Everyone => " for every session",
+        Access::Everyone(_) => " for every session",
         Access::Session(_) => " for this session",
         Access::Closed | Access::Lapsed => "",
     };

@@ -130,7 +130,10 @@ fn print_outcome(keeper: &Keeper, standing: &Standing) {
     } else {
         print_findings("Open findings", &review.open());
     }
-    println!("\n{}", keeper.next_step(standing));
+    match keeper.gate() {
+        Ok(gate) if gate.is_open(keeper.session()) => println!("\n{}", keeper.advice(&gate)),
+        _ => println!("\n{}", keeper.next_step(standing)),
+    }
 }
 
 pub(crate) fn print_findings(heading: &str, findings: &[&Finding]) {
@@ -167,7 +170,7 @@ fn no_round(keeper: &Keeper, cause: &dyn std::fmt::Display) -> Error {
     };
     Error::Refused(format!(
         "{cause}. This does not count as a round. The ways forward:\n\
-         - Run `{} review` again. It needs the network and the state folder, so not in a sandbox.{own}\n\
+         - Run `{} review` again once that is put right. A sandbox keeps it from the network and the state folder.{own}\n\
          - Tell the user, who can set another `reviewer` in the config, or type {} to go on without a review.",
         keeper.program(),
         keeper.config.skip_phrase

@@ -15,7 +15,10 @@ impl Record {
     /// Saves it under the new ref `name`.
     pub fn save(&self, git: &Git, name: &str, message: &str) -> Result<(), GitError> {
         let mut import = Import::default();
-        import.data(&format!("commit {name}\nmark :1\n{COMMITTER}"), b"Index and manifest");
+        import.data(
+            &format!("commit {name}\nmark :1\n{COMMITTER}"),
+            b"plan-gate: index and manifest",
+        );
         import.line(&format!("M 040000 {} staged", self.header.staged_tree));
         import.data("M 100644 inline index", &self.index);
         import.data("M 100644 inline manifest", &self.manifest());
