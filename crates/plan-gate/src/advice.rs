@@ -37,12 +37,14 @@ impl Keeper<'_> {
         };
         let step = match self.plan().map(|plan| self.standing(plan)) {
             Err(error) => format!("The plan cannot be read: {error}"),
-            Ok(standing) if standing.renews(access) => format!(
-                "Next: show the user what changed, and ask them to type {} again. \
+            Ok(standing) if access == Access::Lapsed && standing.review.rounds.is_empty() => {
+                format!(
+                    "Next: show the user what changed, and ask them to type {} again. \
                  If it is new work, first run {}.",
-                self.config.phrase,
-                self.review_command()
-            ),
+                    self.config.phrase,
+                    self.review_command()
+                )
+            }
             Ok(standing) => self.next_step(&standing),
         };
         format!("{state}: {why}edits are locked until the user approves a plan.\n{step}")

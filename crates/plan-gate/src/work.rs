@@ -26,7 +26,7 @@ pub(crate) struct Work {
     session: Option<String>,
     /// The hash of the plan that was last approved.
     plan: Option<String>,
-    /// When the bare word in the gate file was written, once that approval has been seen.
+    /// When an approval for every session was written, once it has been seen.
     stamp: Option<SystemTime>,
     pub trees: Vec<Tree>,
 }
@@ -64,6 +64,38 @@ impl Work {
         keeper.trees(files).iter().all(|root| self.covers(keeper, root))
     }
 
+    /// Returns the trees whose records are no longer needed.
+    fn begin(
+        &mut self,
+        keeper: &Keeper,
+        gate: &Gate,
+        plan: Option<String>,
+        files: &[PathBuf],
+    ) -> Vec<Tree> {
+        if !self.is_renewed(keeper, gate, plan.as_deref()) {
+            self.trees.iter_mut().for_each(|tree| tree.current = false);
+        }
+        let (session, own) = (keeper.session().map(str::to_owned), keeper.trees(files));
+        // Another session may still be at work in another tree.
+        let stays = |tree: &Tree| {
+            let access = gate.access(tree.session.as_deref());
+            let is_at_work = matches!(access, Access::Session(_) | Access::Lapsed);
+            let is_taken_over = own.contains(&tree.root) && tree.session != session;
+            tree.current || (is_at_work && !is_taken_over && tree.root.exists())
+        };
+        let (trees, superseded) = std::mem::take(&mut self.trees).into_iter().partition(stays);
+        *self = Self { going: true, session, plan, stamp: None, trees };
+        superseded
+    }
+
+    /// Whether an approval of the plan with this hash carries on this work.
+    fn is_renewed(&self, keeper: &Keeper, gate: &Gate, plan: Option<&str>) -> bool {
+        let is_same = self.session.as_deref() == keeper.session()
+            || (plan.is_some() && self.plan.as_deref() == plan);
+        let is_amended = gate.access(keeper.session()) == Access::Lapsed;
+        self.going && (self.is_stamped(keeper) || is_amended || (is_same && !gate.is_idle()))
+    }
+
     fn covers(&self, keeper: &Keeper, root: &Path) -> bool {
         self.tree(root)
             .is_some_and(|tree| tree.current || tree.session.as_deref() == keeper.session())
@@ -83,27 +115,8 @@ impl Keeper<'_> {
         plan: Option<&PlanId>,
         files: &[PathBuf],
     ) -> Vec<String> {
-        let (session, plan) =
-            (self.session().map(str::to_owned), plan.map(|plan| plan.hash.clone()));
-        let superseded = self.update(|work: &mut Work| {
-            let is_same = work.session == session || (plan.is_some() && work.plan == plan);
-            let renews = work.going
-                && (work.is_stamped(self)
-                    || gate.access(self.session()) == Access::Lapsed
-                    || (is_same && !gate.is_idle()));
-            let (mut trees, own) = (std::mem::take(&mut work.trees), self.trees(files));
-            trees.iter_mut().for_each(|tree| tree.current &= renews);
-            // Another session may still be at work in another tree.
-            let stays = |tree: &Tree| {
-                let access = gate.access(tree.session.as_deref());
-                let is_at_work = matches!(access, Access::Session(_) | Access::Lapsed);
-                let is_taken_over = own.contains(&tree.root) && tree.session != session;
-                tree.current || (is_at_work && !is_taken_over && tree.root.exists())
-            };
-            let (trees, superseded): (_, Vec<_>) = trees.into_iter().partition(stays);
-            *work = Work { going: true, session: session.clone(), plan, stamp: None, trees };
-            superseded
-        });
+        let hash = plan.map(|plan| plan.hash.clone());
+        let superseded = self.update(|work: &mut Work| work.begin(self, gate, hash, files));
         // An attempt that was set aside keeps its ref, and its record, for good.
         for tree in superseded.into_iter().flatten().filter(|tree| tree.attempt.is_none()) {
             if let (Some(git), Ok(record)) = (Git::holding(&tree.root, BUDGET), &tree.record) {
@@ -146,7 +159,7 @@ impl Keeper<'_> {
         })
     }
 
-    /// Notes that the bare word, as it now stands in the gate file, has been seen.
+    /// Notes that the gate file, as it now stands, has been seen.
     pub(crate) fn stamp_work(&self) -> bool {
         self.update(|work: &mut Work| work.stamp = self.gate_time()).is_ok()
     }

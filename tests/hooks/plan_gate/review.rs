@@ -79,7 +79,7 @@ fn inside_a_review_no_lock_is_held_and_nothing_else_starts() {
     let inner = "plan-gate review 2> inner.txt; plan-gate < skip.json >> inner.txt";
     project.script(project.bin.join("claude"), &format!("{inner}; echo '{CLEAN}'"));
     project.run(&["review"]).success();
-    assert_eq!(project.read("inner.txt"), "plan-gate: a review cannot start inside a review\n");
+    assert_eq!(project.read("inner.txt"), "plan-gate: this cannot start inside a review\n");
 
     project.script(project.bin.join("claude"), &format!("plan-gate reset >&2; echo '{CLEAN}'"));
     project.run(&["review"]).failure().stderr(contains("started afresh"));
@@ -141,4 +141,34 @@ fn a_new_session_starts_a_different_plan_afresh_but_keeps_a_blocker() {
     assert_eq!(project.status()["open_findings"][0]["id"], "F1");
     project.write("PLAN.md", "# Goal\nSomething else.\n");
     assert_eq!(project.status()["rounds"], 0);
+}
+
+#[test]
+fn a_blocker_follows_its_plan_into_plan_mode() {
+    let project = planned();
+    project.outside_round(BLOCKED).success();
+    let native = project.write(project.home.join(".claude/plans/p.md"), format!("{PLAN}More.\n"));
+    project.in_session("s1", payload::write(&native)).assert_silent();
+    project.own_round(RESOLVED).success().stdout(contains("Round 2 (self-reported) on ~/"));
+    assert_holds(project.type_in("PLAN APPROVED").to_user(), &["not approved", "It races"]);
+}
+
+#[test]
+fn a_reviewer_cannot_approve() {
+    let project = planned();
+    let gate = gatehouse_tests::binary(HOOK);
+    let script = format!("'{}' approve --force; echo '{CLEAN}'", gate.display());
+    project.script(project.bin.join("claude"), &script);
+    project.run(&["review"]).success();
+    assert_eq!(project.edit("s1").verdict(), Deny);
+}
+
+#[test]
+fn once_a_changed_plan_is_in_review_the_agent_is_told_to_finish_that() {
+    let project = reviewed();
+    project.type_in("PLAN APPROVED");
+    project.write("PLAN.md", "Other work.");
+    project.edit("s1").assert(Deny, "show the user what changed");
+    project.own_round(CLEAN).success();
+    project.edit("s1").assert(Deny, "1 of 2");
 }

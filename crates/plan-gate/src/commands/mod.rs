@@ -51,6 +51,10 @@ impl Command {
         let keeper = Keeper::in_command(&config.section, cx);
         match self {
             Self::Status { json } => status::show(&keeper, config.enabled, json),
+            // No hook watches a reviewer.
+            _ if hook_core::in_reviewer() => {
+                Err(Error::Refused("this cannot start inside a review".to_owned()))
+            }
             Self::Setup(answers) => setup::run(answers, config, cx),
             Self::Review { findings } => review::run(&keeper, findings.as_deref()),
             Self::Approve { force } => approve(&keeper, force),

@@ -40,12 +40,8 @@ pub(super) fn run(keeper: &Keeper, options: &Options) -> Result<(), Error> {
     let mut now = keeper.take_record(&job.git).map_err(unchanged)?;
     list(&job, &job.plan(&now).map_err(unchanged)?, options.undo);
     if !options.yes && super::has_terminal() {
-        if !Confirm::new()
-            .with_prompt("Go ahead?")
-            .default(false)
-            .wait_for_newline(true)
-            .interact()?
-        {
+        let question = Confirm::new().with_prompt("Go ahead?").default(false);
+        if !question.wait_for_newline(true).interact()? {
             return Err(Error::Refused("nothing was changed".to_owned()));
         }
         // What was edited while the question stood must be saved too.
@@ -63,20 +59,7 @@ pub(super) fn run(keeper: &Keeper, options: &Options) -> Result<(), Error> {
     if options.undo || options.reason.is_some() {
         keeper.update(|reviews: &mut Reviews| reviews.lesson.clone_from(&options.reason))?;
     }
-    // After a rollback that was cut short, the attempt is what the first run saved.
-    let attempt = Some(job.tree.attempt.clone().unwrap_or(saved));
-    let tree = Tree { attempt, restoring: true, ..job.tree.clone() };
-    keeper.keep_tree(&tree)?;
-    restoration.apply(&job.git).map_err(|error| {
-        Error::Refused(format!(
-            "stopped part-way: {error}. Nothing is lost: once that is fixed, run this again."
-        ))
-    })?;
-    keeper.keep_tree(&Tree {
-        attempt: tree.attempt.clone().filter(|_| !options.undo),
-        restoring: false,
-        ..tree
-    })?;
+    job.restore(keeper, &restoration, saved, options.undo)?;
     report(keeper, &job.tree, options);
     Ok(())
 }
@@ -124,6 +107,30 @@ impl Job {
     fn plan<'a>(&'a self, now: &'a Record) -> Result<Restoration<'a>, Error> {
         Ok(Restoration::plan(&self.git, now, &self.goal, self.other.as_ref())?)
     }
+
+    /// `saved` is the ref that holds what is there now.
+    fn restore(
+        &self,
+        keeper: &Keeper,
+        restoration: &Restoration,
+        saved: String,
+        undo: bool,
+    ) -> Result<(), Error> {
+        // After a rollback that was cut short, the attempt is what the first run saved.
+        let attempt = self.tree.attempt.clone().or(Some(saved));
+        let tree = Tree { attempt, restoring: true, ..self.tree.clone() };
+        keeper.keep_tree(&tree)?;
+        restoration.apply(&self.git).map_err(|error| {
+            Error::Refused(format!(
+                "stopped part-way: {error}. Nothing is lost: once that is fixed, run this again."
+            ))
+        })?;
+        keeper.keep_tree(&Tree {
+            attempt: tree.attempt.filter(|_| !undo),
+            restoring: false,
+            ..tree
+        })
+    }
 }
 
 fn list(job: &Job, restoration: &Restoration, undo: bool) {
@@ -162,12 +169,8 @@ fn report(keeper: &Keeper, done: &Tree, options: &Options) {
         }
     };
     println!("{line}");
-    for other in keeper
-        .read::<Work>()
-        .trees
-        .iter()
-        .filter(|tree| tree.root != done.root && tree.root.exists())
-    {
+    let trees = keeper.read::<Work>().trees;
+    for other in trees.iter().filter(|tree| tree.root != done.root && tree.root.exists()) {
         println!(
             "{} has a record of its own: run this there too if you need to.",
             keeper.cx.project.show(&other.root)

@@ -23,9 +23,6 @@ use crate::plan::Plan;
 
 /// With `findings`, records the review that the agent held itself.
 pub(crate) fn run(keeper: &Keeper, findings: Option<&Path>) -> Result<(), Error> {
-    if hook_core::in_reviewer() {
-        return Err(Error::Refused("a review cannot start inside a review".to_owned()));
-    }
     // This finds a state folder that cannot be written before a reviewer has worked for nothing.
     let (era, lesson) = keeper
         .update(|reviews: &mut Reviews| (reviews.era, reviews.lesson.clone()))

@@ -48,6 +48,9 @@ impl Reviews {
         let own = self.files.iter().find(|filed| filed.path == plan.id.path);
         let found = own.filter(|filed| saw_it(filed) || filed.is_draft_of(plan, session));
         let found = found.or_else(|| self.files.iter().rfind(saw_it));
+        // A blocker does not stay behind when the plan moves into plan mode or a worktree.
+        let moved = || self.files.iter().rfind(|filed| filed.resembles(plan));
+        let found = found.or_else(|| moved().filter(|it| !it.approved && it.review.is_blocked()));
         found.map(|filed| filed.review.clone()).unwrap_or_default()
     }
 
@@ -76,11 +79,12 @@ impl Filed {
     /// session and a small edit do not make a blocker go away.
     fn is_draft_of(&self, plan: &Plan, session: Option<&str>) -> bool {
         let is_over = self.session.as_deref().zip(session).is_some_and(|(then, now)| then != now);
-        let is_much_the_same = || {
-            let shared = lines(plan).into_iter().filter(|line| self.lines.contains(line));
-            shared.count() * 2 > self.lines.len()
-        };
-        !self.approved && (!is_over || (self.review.is_blocked() && is_much_the_same()))
+        !self.approved && (!is_over || (self.review.is_blocked() && self.resembles(plan)))
+    }
+
+    fn resembles(&self, plan: &Plan) -> bool {
+        let shared = lines(plan).into_iter().filter(|line| self.lines.contains(line));
+        shared.count() * 2 > self.lines.len()
     }
 }
 
