@@ -52,7 +52,7 @@ impl Command {
         match self {
             Self::Status { json } => status::show(&keeper, config.enabled, json),
             // No hook watches a reviewer.
-            _ if hook_core::in_reviewer() => {
+            Self::Review { .. } | Self::Approve { .. } if hook_core::in_reviewer() => {
                 Err(Error::Refused("this cannot start inside a review".to_owned()))
             }
             Self::Setup(answers) => setup::run(answers, config, cx),
