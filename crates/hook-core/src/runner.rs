@@ -147,7 +147,9 @@ fn record(verdict: Verdict, event: &Event, cx: &Context) -> Verdict {
         Decision::Ask(objection) => (Outcome::Asked, objection),
         Decision::Deny(objection) => (Outcome::Denied, objection),
     };
-    match cx.record(outcome, &objection.rule, &objection.reason, event.subject().as_deref()) {
+    // The first line says what was stopped and why. The rest is advice.
+    let why = objection.reason.lines().next().unwrap_or_default();
+    match cx.record(outcome, &objection.rule, why, event.subject().as_deref()) {
         Ok(()) => verdict,
         Err(error) => {
             verdict.tell_user(format!("{}: this decision was not logged: {error}", cx.hook))

@@ -12,6 +12,9 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 
 /// At most `limit` characters, the last of them `…` if any were cut.
 pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.len() <= limit {
+        return text.into();
+    }
     let mut starts = text.char_indices().skip(limit.saturating_sub(1));
     match (starts.next(), starts.next()) {
         (Some((cut, _)), Some(_)) => format!("{}…", &text[..cut]).into(),

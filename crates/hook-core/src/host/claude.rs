@@ -2,6 +2,7 @@
 
 use std::fs::{self, OpenOptions};
 use std::io::Write;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -155,7 +156,20 @@ struct EditResponse {
 #[serde(rename_all = "camelCase")]
 struct PatchHunk {
     new_start: usize,
+    #[serde(default)]
+    new_lines: usize,
+    #[serde(default)]
     lines: Vec<Text>,
+}
+
+impl PatchHunk {
+    /// The lines that are marked as changed or, if none is, all that it covers.
+    fn changed(&self) -> Vec<Range<usize>> {
+        let start = self.new_start.saturating_sub(1);
+        let mut changed = patch::changed_lines(start, self.lines.iter().map(|line| &**line));
+        changed.extend(changed.is_empty().then(|| start..start.saturating_add(self.new_lines)));
+        changed
+    }
 }
 
 fn after_tool(payload: &Payload, cwd: &Path) -> Result<Event, PayloadError> {
@@ -164,17 +178,11 @@ fn after_tool(payload: &Payload, cwd: &Path) -> Result<Event, PayloadError> {
             let path = cwd.join(&*payload.input::<FileInput>()?.file_path);
             let EditResponse { kind, original_file, structured_patch } =
                 payload.response().unwrap_or_default();
-            let changed = |hunk: &PatchHunk| {
-                patch::changed_lines(
-                    hunk.new_start.saturating_sub(1),
-                    hunk.lines.iter().map(|line| &**line),
-                )
-            };
             let extent = match (kind.as_deref(), original_file.as_deref()) {
                 (Some("create"), _) | (_, Some("")) => Extent::NewFile,
                 // The host reports neither the old text nor a patch for a very large file.
                 (_, None) if structured_patch.is_empty() => Extent::Unknown,
-                _ => Extent::Lines(structured_patch.iter().flat_map(changed).collect()),
+                _ => Extent::Lines(structured_patch.iter().flat_map(PatchHunk::changed).collect()),
             };
             Ok(Event::Edited(vec![Edit {
                 path,
@@ -271,4 +279,16 @@ pub fn export_to_agent(project: &Project, bin: &Path) -> Result<bool, FileError>
             .at(&file)?;
     }
     Ok(true)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hunk_counts_whole_only_if_it_marks_no_line() {
+        let changed = |hunk: &str| serde_json::from_str::<PatchHunk>(hunk).unwrap().changed().pop();
+        assert_eq!(changed(r#"{"newStart":3,"newLines":2,"lines":[" a","+b"]}"#), Some(3..4));
+        assert_eq!(changed(r#"{"newStart":3,"newLines":2,"lines":[]}"#), Some(2..4));
+    }
 }

@@ -20,7 +20,7 @@ const PREVIOUS: &str = "log.1.jsonl";
 pub const MAX_FILE: u64 = 512 << 10;
 const MAX_FIELD: usize = 1000;
 /// How far back, in bytes and in time, a second copy of a hook looks for the first one's line.
-const TWIN_BYTES: u64 = 16 << 10;
+const TWIN_BYTES: u64 = 8 << 10;
 const TWIN_TIME: SignedDuration = SignedDuration::from_secs(10);
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
