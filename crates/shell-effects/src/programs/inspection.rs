@@ -26,6 +26,13 @@ pub(super) const PROGRAMS: &[Program] = &[
          pkgconf python-config python3-config",
     ),
     // Version control, other than git.
+    program("jdeps").single_dash().rules(&[
+        on(
+            "--dotoutput|--dot-output|--generate-module-info|--generate-open-module",
+            Change(Domain::Files),
+        ),
+        on("", Reads),
+    ]),
     program("hg svn jj").options("-R= -r= --cwd=").rules(&[
         on(
             "status|st|log|diff|di|show|info|blame|annotate|cat|ls|list|root|summary|help",
