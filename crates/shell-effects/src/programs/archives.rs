@@ -47,11 +47,14 @@ pub(super) const TAR: Program = program("")
         "-f= -C= -T= -X= -I= -b= -g= -H= -N= -K= --file= --directory= --files-from= --exclude= \
          --exclude-from= --use-compress-program= --to-command= --strip-components= --transform= \
          --owner= --group= --mode= --mtime= --format= --listed-incremental= --create --extract \
-         --list --remove-files --recursive-unlink",
+         --list --remove-files --index-file= --volno-file= --checkpoint? --checkpoint-action= --recursive-unlink",
     )
     .abbreviated()
     .rules(&[
-        also("--to-command", ShellText(Value("--to-command"), Here)),
+        also("", ShellText(Value("-I|--use-compress-program|--to-command"), Here)),
+        also("--checkpoint-action=exec*", Unfamiliar),
+        also("-F|--info-script|--new-volume-script|--rsh-command", Unfamiliar),
+        also("", Write(Value("--index-file|--volno-file"), Overwrite)),
         also("-g|--listed-incremental", Write(Value("-g|--listed-incremental"), Edit)),
         also("--remove-files", With(tar_away)),
         on("-c|--create", Write(Value("-f|--file"), Overwrite)).eg("tar czf a.tgz src"),

@@ -163,11 +163,17 @@ pub(super) fn by_name(name: &str) -> Outcome {
         _ if is_wiping_task(name) => WIPES_DATA,
         _ if is_one_of("destroy|tf*destroy|terraform*destroy|infra*destroy", name) => WIPES_CLOUD,
         _ if is_one_of(LISTING, name) || name.ends_with(":dependencies") => Reads,
-        _ if has(CHANGING) || (has(FORMATTING) && !has("check|verify|validate|diff")) => FILES,
+        _ if names_a_change(name) => FILES,
         _ if has("run|serve|start|dev|watch|exec") => Runs,
         _ if has(CHECKING) || is_one_of(BUILDING, name) => CHECKS,
         _ => Runs,
     }
+}
+
+pub(super) fn names_a_change(task: &str) -> bool {
+    let words = words_of(task);
+    let has = |list| words.split(' ').any(|word| is_one_of(list, word));
+    has(CHANGING) || (has(FORMATTING) && !has("check|verify|validate|diff"))
 }
 
 /// With no task named, these tools build or test. Cleaning first is part of a build.

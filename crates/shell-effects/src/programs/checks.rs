@@ -8,11 +8,11 @@ use crate::table::{Outcome, is_one_of};
 pub(super) const CHECKS: Outcome = With(check);
 
 /// Flags that rewrite sources, snapshots or baselines.
-const FIXES: &str = "--fix|--fix=*|--fix-only|-fix|--fix-errors|--autofix|--write|--write=*|\
+const FIXES: &str = "--fix|--fix=*|--fix-*|-fix|--autofix|--write|--write=*|\
     --write-changes|--apply|--apply-unsafe|--auto-correct*|--autocorrect*|--auto-gen-config|\
     --in-place|--init|--update|-update|-update=*|--update-*|-update-*|--updateSnapshot*|\
     --*-update|--test-update-snapshots|--bless|--accept|--force-regen|--regen*|--add-noqa|\
-    --inline-snapshot=*|--*-baseline|--createstub|--install-types|--suppress-all|--record-mode=a*|\
+    --inline-snapshot=*|--*-baseline|--createstub|--install-types|--suppress-all|--record-mode=*|\
     --alter|--format-fix|FIX=*|UPDATE*=*|*=--fix*|*=--update*|*=-update|-D*update*=true";
 
 /// Variables that make a test run rewrite its snapshots.
@@ -22,7 +22,9 @@ const UPDATES: &str = "UPDATE UPDATE_EXPECT UPDATE_SNAPSHOT UPDATE_SNAPSHOTS UPD
 /// Options that name a report or, with a bare word, its format.
 const REPORTS: &str = "-o|--out|--output|--output-file|--outputFile|--outfile|--outFile|--junitxml|\
     --junit-xml|--junitfile|--jsonfile|--html|--report-file|--report-path|--log-file|--log-junit|\
-    --output-path|--basetemp|--image|--report-log|--logfile|-coverprofile";
+    --output-path|--image|--report-log|--logfile|-coverprofile";
+/// Options whose value is always a folder to fill.
+const FOLDERS: &str = "--basetemp|--generateTrace";
 
 pub(super) const PROGRAMS: &[Program] = &[
     program(
@@ -30,7 +32,7 @@ pub(super) const PROGRAMS: &[Program] = &[
          flake8 pyflakes pycodestyle pydocstyle bandit vulture radon deptry lint-imports \
          pip-audit tsc tsgo vue-tsc svelte-check mocha jasmine karma uvu cucumber-js eslint \
          eslint_d oxlint tslint stylelint standard xo jshint htmlhint markdownlint-cli2 knip \
-         depcheck madge depcruise ts-prune publint attw jscpd commitlint cspell secretlint \
+         depcheck depcruise ts-prune publint attw jscpd commitlint cspell secretlint \
          type-coverage staticcheck revive golint govulncheck gosec errcheck ineffassign deadcode \
          gocyclo dupl gotestsum rspec cucumber brakeman reek erb_lint phpunit pest paratest \
          phpstan psalm phpcs phpmd behat ctest cppcheck cpplint clang-tidy shellcheck bats \
@@ -43,6 +45,9 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("markdownlint markdownlint-cli")
         .options("-c= -i=")
         .rules(&[on("-f", FILES), on("", CHECKS)]),
+    program("madge").rules(&[on("-i", FILES), on("", CHECKS)]),
+    program("gopls")
+        .rules(&[on("check|references|definition|implementation|*symbol*|version", Reads)]),
     program("go-licenses goreleaser snyk").rules(&[on("check|csv|report|test", CHECKS)]),
     program("jest vitest ava tap").options("-t= -c=").rules(SNAPSHOTS),
     program("playwright cypress").options("-g= -c=").rules(&[
@@ -99,7 +104,8 @@ pub(super) const SNAPSHOTS: &[crate::table::Rule] =
     &[on("-u", FILES).eg("jest -u"), on("init", FILES), on("", CHECKS)];
 
 fn check(shell: &mut Shell, args: &Args) {
-    let is_off = |text: &str| is_one_of("|0|no|false|none|*=0|*=false|*=none|--no-*", text);
+    let is_off =
+        |text: &str| is_one_of("|0|no|false|none|*=0|*=false|*=none|--no-*|*-dry-run", text);
     let flagged = args.words.iter().any(|word| is_one_of(FIXES, word) && !is_off(word));
     let updates = |name| shell.variable(name).is_some_and(|value| !is_off(&value));
     let fixes = flagged || UPDATES.split(' ').any(updates);
@@ -108,7 +114,7 @@ fn check(shell: &mut Shell, args: &Args) {
         let next = args.words.get(at + 1).map_or("", String::as_str);
         let (option, file) = word.split_once('=').unwrap_or((word, next));
         let is_file = file.contains(['.', '/']) && !file.contains('=') && !file.starts_with('-');
-        if is_file && is_one_of(REPORTS, option) {
+        if (is_file && is_one_of(REPORTS, option)) || is_one_of(FOLDERS, option) {
             shell.write(file, WriteMode::Add);
         }
     }

@@ -84,6 +84,7 @@ const KUBECTL: Program = program("")
          --as-group= --cache-dir= --certificate-authority= --client-certificate= --client-key=",
     )
     .rules(&[
+        also("--profile|--log-file", FILES),
         on("exec|rsh *", Exec(Container)).eg("kubectl exec -it db -c pg -- ls -l"),
         on("run * *", All(&[REMOTE, With(run_pod)])),
         on("debug * *", All(&[REMOTE, With(in_pod)])),

@@ -6,7 +6,11 @@ use crate::table::prelude::*;
 use WriteMode::{Add, Edit, Overwrite};
 
 pub(super) const PROGRAMS: &[Program] = &[
-    reads("pdfinfo pdffonts identify mediainfo soxi antiword catdoc pngcheck"),
+    reads("pdfinfo pdffonts soxi antiword catdoc pngcheck"),
+    program("identify mediainfo")
+        .single_dash()
+        .options("-write=")
+        .rules(&[on("", saves("-write|-LogFile"))]),
     program("pandoc").options("-o= -f= -t= -F= -L= -V= -M= -d= --output= --log=").rules(&[
         on("-F|-L|-d|--filter|--lua-filter|--defaults !-o|--output", Runs),
         also("--extract-media", FILES),
@@ -32,7 +36,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .options("-i= -v= -loglevel= -f=")
         .rules(&[also("-report|-vstats", FILES), on("", With(ffmpeg)).eg("ffmpeg -i a.mov b.mp4")]),
     program("convert magick").single_dash().rules(&[
-        on("identify", Reads),
+        on("identify !-write", Reads),
         on("mogrify", FILES),
         on("... info:*|null:|*:- $ !-write", Reads),
         on("", Write(LastOperand, Overwrite)).eg("convert a.png -resize 50% b.png"),

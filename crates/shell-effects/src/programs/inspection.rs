@@ -7,7 +7,7 @@ use WriteMode::{Edit, Metadata, Overwrite};
 pub(super) const PROGRAMS: &[Program] = &[
     // Files and disks.
     reads(
-        "stat gstat du gdu df dir vdir eza exa lsd dust duf namei lsattr getfacl getfattr getcap \
+        "stat gstat du df dir vdir eza exa lsd dust duf namei lsattr getfacl getfattr getcap \
          locate mlocate plocate whereis where whatis apropos tldr help manpath mountpoint findmnt \
          lsblk blkid findfs filefrag quota sync fswatch cygpath wslpath",
     ),
@@ -101,7 +101,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("stty").rules(&[on("$", Reads), on("size", Reads)]),
     program("ss")
         .rules(&[on("-K|--kill", LOCAL), on("", saves("-D|--diag")).options("-D= --diag=")]),
-    program("sar ncdu").options("-o=").rules(&[on("", saves("-o"))]),
+    program("sar ncdu gdu").options("-o=").rules(&[on("", saves("-o|--output-file"))]),
     program("lastlog sensors").rules(&[on("-C|-S|-s|--clear|--set", LOCAL), on("", Reads)]),
     program("dmidecode").rules(&[on("--dump-bin", FILES), on("", Reads)]),
     program("ldconfig").rules(&[on("-p|--print-cache", Reads), on("", LOCAL)]),

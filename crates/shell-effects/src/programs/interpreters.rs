@@ -21,7 +21,8 @@ pub(super) const PROGRAMS: &[Program] = &[
         .rules(&[
             on("$ -v|-h", Reads),
             on("-c|--check", Reads).eg("node --check a.js"),
-            on("--test", Check),
+            also("--prof|--cpu-prof|--heap-prof|--build-snapshot", Change(Domain::Files)),
+            on("--test", super::checks::CHECKS),
             also("-r|--require|--import|--loader", Runs),
             on(
                 "--run",

@@ -88,6 +88,14 @@ fn curl(shell: &mut Shell, args: &Args) {
     for method in args.values("-X|--request").chain(is_plain.then_some(implied)) {
         request(shell, method, &urls, &body);
     }
+    // A search engine takes its query as the body of a GET. Another server may act on one.
+    let is_search = |url: &&str| is_one_of("_*search|_count", file_name(split(url).1));
+    if has_body
+        && args.value("-X|--request").is_some_and(|method| method.eq_ignore_ascii_case("GET"))
+        && !urls.iter().all(is_search)
+    {
+        Unfamiliar.apply(shell, args);
+    }
     DownloadsTo(Value("-o|--output")).apply(shell, args);
     if args.has("-O|--remote-name|--remote-name-all") {
         urls.iter().for_each(|url| shell.download_to(saved_name(url)));

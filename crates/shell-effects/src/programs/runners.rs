@@ -111,9 +111,13 @@ fn without_text(shell: &mut Shell, args: &Args, name: &str, extra: &[String]) {
     }
 }
 
-/// Scripts such as `install` and `watch` share their names with system programs.
+/// Scripts such as `install` and `clear` share their names with system programs.
 fn is_binary(name: &str) -> bool {
-    super::lookup(name).is_some() && !is_one_of("install|watch|link|patch|sync|start|service", name)
+    let system = [super::inspection::PROGRAMS, super::output::PROGRAMS, super::text::PROGRAMS];
+    let is_system =
+        |found: &Program| system.into_iter().flatten().any(|it| it.names == found.names);
+    super::lookup(name).is_some_and(|found| !is_system(found) || name == "ast-grep")
+        && !is_one_of("install|watch|link|patch|start|service", name)
 }
 
 /// The nearest package.json, and its folder.
@@ -131,9 +135,8 @@ fn package(shell: &mut Shell) -> Option<(String, serde_json::Value)> {
 /// Whether a script's name says that it tests, builds or lints, and changes no source.
 fn is_check(name: &str) -> bool {
     let checks = "test|tests|lint|build|check|typecheck|types|compile|verify|validate|coverage|e2e";
-    let changes = "fix|write|update|deploy|publish|release|push|sync|gen*|install";
-    let mut parts = name.split([':', '-', '_', '.']);
-    parts.clone().any(|part| is_one_of(checks, part)) && !parts.any(|part| is_one_of(changes, part))
+    name.split([':', '-', '_', '.']).any(|part| is_one_of(checks, part))
+        && !super::builds::names_a_change(name)
 }
 
 /// Runs a binary that is named as its package is: `prisma@latest`, `@scope/tool`, `ruff==0.5`.

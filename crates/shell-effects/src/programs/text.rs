@@ -64,11 +64,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         on("", ShellText(Value("--pager"), Here)),
     ]),
     program("ugrep ug").rules(&[on("!--filter|--save-config|--view", Reads)]),
-    program("ast-grep").rules(&[
-        on("-U|-i|--update-all|--interactive", FILES).options("-p= -r= -l="),
-        on("new", FILES),
-        on("", Reads),
-    ]),
+    AST_GREP,
     program("sd")
         .options("-f= -n=")
         .rules(&[on("-p|--preview", Reads), on("", Write(OperandsFrom(2), Edit)).eg("sd a b c")]),
@@ -110,6 +106,12 @@ pub(super) const PROGRAMS: &[Program] = &[
         .options("-c= -u= -S= --cmd= --eval=")
         .rules(&[on("$", Unfamiliar), on("", With(editor)).eg("vim -c wq a")]),
 ];
+
+pub(super) const AST_GREP: Program = program("ast-grep").rules(&[
+    on("-U|-i|--update-all|--interactive", FILES).options("-p= -r= -l="),
+    on("new", FILES),
+    on("", Reads),
+]);
 
 /// Reads, unless it is told where to save what it would print.
 pub(super) const SAVES_OUTPUT: &[crate::table::Rule] = &[on("", saves("-o|--output"))];

@@ -1,5 +1,6 @@
 //! Programs that run another command, with other rights, limits or surroundings.
 
+use super::text::AST_GREP;
 use crate::eval::is_name;
 use crate::table::prelude::*;
 
@@ -22,7 +23,15 @@ pub(super) const PROGRAMS: &[Program] = &[
             on("-e|--edit", Write(Operands, WriteMode::Edit)),
             on("", In(&Value("-D|--chdir"), &With(sudo))).eg("sudo -u me A=1 ls -l"),
         ]),
-    program("su runuser sg")
+    // Also the short name of ast-grep.
+    program("sg").options("-c= -p= --pattern=").rules(&[
+        on("-p|--pattern", With(|shell, args| AST_GREP.apply(shell, "sg", args.words))),
+        on("run|scan|test|new", With(|shell, args| AST_GREP.apply(shell, "sg", args.words))),
+        on("-c", ShellText(Value("-c"), Elevated)),
+        on("* $", ShellText(Stdin, Elevated)),
+        on("*", ShellText(Joined, Elevated)).eg("sg docker 'docker ps'"),
+    ]),
+    program("su runuser")
         .options("-c= -s= -g= -G= -u= --command= --shell= --group= --user=")
         .rules(&[
             on("-u|--user", Exec(Elevated)).eg("runuser -u me -- ls"),
@@ -72,6 +81,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("entr").in_order().rules(&[on("-s", ShellText(Joined, Here)), on("", Exec(Here))]),
     program("script").options("-c= --command=").rules(&[
         also("", Write(Operand(0), WriteMode::Overwrite)).options("-t="),
+        also("$", Write(Fixed("typescript"), WriteMode::Overwrite)),
         on("-c|--command", ShellText(Value("-c|--command"), Here)).eg("script -qc ls /dev/null"),
         on("*", Exec(Here)),
     ]),

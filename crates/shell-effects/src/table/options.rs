@@ -69,8 +69,10 @@ impl<'a> Args<'a> {
     }
 
     /// Whether one of `names`, as in `"-f|--force"`, is given and not switched off by its value.
+    /// Nothing is taken for a dry run that also says `--no-dry-run`.
     pub(crate) fn has(&self, names: &str) -> bool {
         self.named(names).any(|given| !matches!(given.value, Some("false" | "none")))
+            && !(self.named("--no-dry-run").next().is_some() && names.contains("--dry-run"))
     }
 
     /// The last value of one of `names`.

@@ -34,7 +34,7 @@ also("ls-remote|fetch|pull|clone|archive --upload-pack|--exec", ShellText(Value(
 on("fast-export --export-marks", Write(Value("--export-marks"), Overwrite)),
 on("lfs track $", Reads),
 on("merge", With(refs::merge)).options("-m= -F= -s= -X="),
-    on("log|show|diff|diff-*|whatchanged|range-diff|shortlog|rev-list --output", Write(Value("--output"), Overwrite))
+    on("log|show|diff|diff-*|whatchanged|range-diff|shortlog|rev-list|reflog|stash|blame --output", Write(Value("--output"), Overwrite))
         .options("--output=").eg("git diff --output a"),
     on("ls-files", With(tree::list)).options("-x= --exclude="),
     on("diff --name-only", With(tree::list)),
@@ -75,6 +75,7 @@ on("commit", With(tree::commit)).options("-m= -F= -C= -c= -t= --message= --file=
     on("push|send-pack", With(refs::push)).options(
         "-o= --push-option= --repo= --receive-pack= --force --force-with-lease --delete --mirror --prune",
     ),
+    also("fetch -P|--prune-tags|--set-upstream", CHANGE).options("--prune"),
     on("fetch", With(refs::fetch)).options("-j= --depth= --filter= --shallow-since="),
     on("update-ref", With(refs::update)).options("-m="),
     on("symbolic-ref * $ !-d|--delete", Reads),
@@ -96,7 +97,7 @@ on("commit", With(tree::commit)).options("-m= -F= -C= -c= -t= --message= --file=
     on("rebase|am --show-current-patch", Reads),
     on("bisect log|view|visualize|terms", Reads),
     on("bisect run", All(&[CHANGE, Exec(Here)])),
-    on("difftool -x|--extcmd", ShellText(Value("-x|--extcmd"), Here)).options("-x= --extcmd="),
+    on("difftool -x|--extcmd", All(&[Runs, ShellText(Value("-x|--extcmd"), Here)])).options("-x= --extcmd="),
     on("apply --check|--stat|--numstat|--summary !--apply", Reads),
     on("archive", OUTPUT).options("-o= --output="),
     on("format-patch --stdout", Reads),

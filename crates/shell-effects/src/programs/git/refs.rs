@@ -34,7 +34,7 @@ pub(super) const REMOTE: Program = program("").rules(&[
     on("$", Reads).eg("git remote -v"),
     on("show|get-url", Reads),
     on("prune -n|--dry-run", Reads),
-    on("update|prune", With(|shell, _| emit(shell, GitAction::Fetch))),
+    on("update", With(|shell, _| emit(shell, GitAction::Fetch))),
     on("", CHANGE),
 ]);
 

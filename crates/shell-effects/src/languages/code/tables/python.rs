@@ -62,7 +62,7 @@ const PATHS: &[Row] = &[
 
 const ACTIONS: &[Row] = &[
     (
-        "open io.open codecs.open gzip.open bz2.open lzma.open tarfile.open zipfile.ZipFile wave.open .open",
+        "open io.open io.FileIO codecs.open gzip.open bz2.open lzma.open tarfile.open zipfile.ZipFile wave.open .open",
         Open,
     ),
     (
@@ -127,7 +127,7 @@ const READS: &[Row] = &[
       plistlib.* pprint.* random.* re.* secrets.* shlex.* site.get* ssl.* stat.* statistics.* string.* \
       struct.* sysconfig.* textwrap.* time.* tokenize.* tomllib.* traceback.* types.* typing.* \
       unicodedata.* urllib.parse.* uuid.* warnings.* xml.* zlib.* zoneinfo.* contextlib.suppress \
-      *.compress *.decompress codecs.*code io.*IO io.TextIOWrapper zipfile.is_zipfile \
+      *.compress *.decompress codecs.*code io.StringIO io.BytesIO io.TextIOWrapper zipfile.is_zipfile \
       importlib.metadata.* importlib.util.find_spec socket.gethost* socket.getfqdn socket.getaddrinfo",
         Pure,
     ),
