@@ -18,9 +18,9 @@ const NODE: Program = program("pnpm")
     .rules(&[
         on("exec|dlx|x", Sub(&EXEC)),
         on("run|run-script $", Reads),
-        on("run|run-script *", With(script)),
+        on("run|run-script *", With(script)).forwards(),
         on("workspace *", With(workspace)).eg("yarn workspace api test"),
-        on("workspaces foreach ... run *", With(script)),
+        on("workspaces foreach ... run *", With(script)).forwards(),
         on("audit fix", PACKAGES).eg("npm audit fix"),
         on("audit --fix", PACKAGES),
         on(
@@ -48,7 +48,7 @@ const NODE: Program = program("pnpm")
         on("pack", In(&Value("--pack-destination"), &Write(Fixed("."), Add)))
             .options("--pack-destination="),
         on("init|create|version|shrinkwrap", FILES),
-        on("*", With(script)).eg("pnpm --filter api test"),
+        on("*", With(script)).forwards().eg("pnpm --filter api test"),
         on("-v|-h", Reads),
         on("", PACKAGES).eg("yarn"),
     ]);

@@ -73,7 +73,7 @@ pub(super) const PROGRAMS: &[Program] = &[
             on("tool pprof -top|-text|-list|-tree|-peek|-traces !-output", Reads),
             on("tool $", Reads),
             on("tool", With(|shell, args| shell.exec(words_after(args, "tool")))),
-            on("run", Runs),
+            on("run", Runs).forwards(),
         ]),
     program("dotnet").single_dash().options("-o= -output= -project=").rules(&[
         on("ef", With(|shell, args| plugin(shell, args, "dotnet"))),

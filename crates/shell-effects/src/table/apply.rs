@@ -43,7 +43,7 @@ impl Program {
             if taken < path || !rule.is_fed(shell, args) {
                 continue;
             }
-            if asks_for_help(args) {
+            if !rule.forwards && asks_for_help(args) {
                 return None;
             }
             #[cfg(test)]

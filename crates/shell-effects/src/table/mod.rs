@@ -1,6 +1,7 @@
 //! The language in which programs are described: a [`Program`] is a list of [`Rule`]s, each a
 //! pattern and an [`Outcome`]. The first rule that matches wins. If none does, the command is
-//! unfamiliar. `--help`, and `--version` without operands, only ever read.
+//! unfamiliar. `--help`, and `--version` without operands, only read,
+//! unless the rule [forwards](Rule::forwards) them.
 //!
 //! ```text
 //! program("docker podman").options("-H= --context=").rules(&[
@@ -76,6 +77,7 @@ pub(crate) struct Rule {
     fed_by: &'static str,
     pub outcome: Outcome,
     last: bool,
+    forwards: bool,
     #[cfg(test)]
     pub example: &'static str,
 }
@@ -164,6 +166,7 @@ pub(crate) const fn on(pattern: &'static str, outcome: Outcome) -> Rule {
         fed_by: "",
         outcome,
         last: true,
+        forwards: false,
         #[cfg(test)]
         example: "",
     }
@@ -208,6 +211,11 @@ impl Rule {
     /// Options of this subcommand, on top of the program's.
     pub(crate) const fn options(self, options: &'static str) -> Self {
         Rule { options, ..self }
+    }
+
+    /// The options go to code of the project's, which may take no notice of `--help`.
+    pub(crate) const fn forwards(self) -> Self {
+        Rule { forwards: true, ..self }
     }
 
     /// Matches only if an operand is the output of a pipeline that starts with a command that
