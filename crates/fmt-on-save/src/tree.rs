@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use hook_core::host::WORKTREES_FOLDER;
+use hook_core::host::own_worktree;
 use hook_core::{Project, files, paths, text};
 use serde_json::Value;
 
@@ -45,8 +45,8 @@ impl<'a> Tree<'a> {
             Err(_) => paths::resolve(file),
         };
         let above = || file.ancestors().skip(1);
-        let is_worktree =
-            |dir: &Path| dir.parent().is_some_and(|up| up.ends_with(WORKTREES_FOLDER));
+        let worktree = own_worktree(&file);
+        let is_worktree = |dir: &Path| Some(dir) == worktree;
         let inside = above().take_while(|dir| dir.starts_with(project.root()));
         let root = inside.clone().find(|dir| is_worktree(dir)).or(inside.last());
         let root = root.ok_or(Left::Outside)?;

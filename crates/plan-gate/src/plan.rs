@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use hook_core::event::NativePlan;
 use hook_core::files::{self, FileError};
 use hook_core::gate::PlanId;
-use hook_core::host::WORKTREES_FOLDER;
+use hook_core::host::own_worktree;
 use hook_core::{git, paths, text};
 
 use crate::Error;
@@ -73,8 +73,7 @@ pub(crate) fn worktree(path: &Path) -> Option<&Path> {
         // A submodule's `.git` is a file too.
         Path::new(pointer.trim_end()).parent().is_some_and(|up| up.ends_with("worktrees"))
     };
-    let is_the_hosts = |dir: &&Path| dir.parent().is_some_and(|up| up.ends_with(WORKTREES_FOLDER));
-    path.ancestors().find(is_the_hosts).or_else(|| git::work_tree(path).filter(is_linked))
+    own_worktree(path).or_else(|| git::work_tree(path).filter(is_linked))
 }
 
 impl Keeper<'_> {
