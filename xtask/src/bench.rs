@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::build::{self, Profile};
 use crate::e2e::{install_tools, path_after, succeed};
 
-/// Guards from crates.io: the crate, its version, and the command line of its hook.
+/// Guards written in Rust: the crate, its version, and the command line of its hook.
 const CRATE_PEERS: [(&str, &str, &[&str]); 3] = [
     ("cc-toolgate", "0.6.3", &["cc-toolgate"]),
     ("rippy-cli", "0.2.6", &["rippy", "--mode", "claude"]),

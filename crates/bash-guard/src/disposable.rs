@@ -96,25 +96,12 @@ const OUTPUT_ENDINGS: &[&str] = &[
     ".whl",
 ];
 
-/// What compilers, editors and patch tools leave among the sources, ignored or not.
-const LITTER_ENDINGS: &[&str] = &[
-    ".bak",
-    ".class",
-    ".gcda",
-    ".gcno",
-    ".log",
-    ".o",
-    ".orig",
-    ".pid",
-    ".profraw",
-    ".rej",
-    ".snap.new",
-    ".swo",
-    ".swp",
-    ".temp",
-    ".tmp",
-    "~",
-];
+/// What compilers and test runners leave among the sources, ignored or not.
+const BYPRODUCT_ENDINGS: &[&str] =
+    &[".class", ".gcda", ".gcno", ".o", ".pid", ".profraw", ".snap.new"];
+/// What editors, patch tools and runs leave there. No tool makes these again.
+const DRAFT_ENDINGS: &[&str] =
+    &[".bak", ".log", ".orig", ".rej", ".swo", ".swp", ".temp", ".tmp", "~"];
 
 /// Caches and downloads that their tools fetch again, relative to home.
 const IN_HOME: &[&str] = &[
@@ -158,9 +145,14 @@ pub(crate) fn is_cache_name(name: &str) -> bool {
         || CACHE_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
-/// The same for names that are not worth a question inside the project.
+/// The same for names that are worth neither a question nor a copy inside the project.
+pub(crate) fn is_byproduct_name(name: &str) -> bool {
+    is_cache_name(name) || BYPRODUCT_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+/// The same for names that are not worth a question, though some are worth a copy.
 pub(crate) fn is_litter_name(name: &str) -> bool {
-    is_cache_name(name) || LITTER_ENDINGS.iter().any(|ending| name.ends_with(ending))
+    is_byproduct_name(name) || DRAFT_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
 fn is_output_name(name: &str) -> bool {

@@ -175,7 +175,7 @@ impl<'a> Judge<'a> {
         let in_project =
             step.is_here() && (self.zones.is_root(dir) || self.zones.of(dir) == Zone::Project);
         let harmless = match in_project {
-            true => disposable::is_litter_name,
+            true => disposable::is_byproduct_name,
             false if self.zone(step, dir) == Zone::History => disposable::is_git_leftover,
             false => disposable::is_cache_name,
         };

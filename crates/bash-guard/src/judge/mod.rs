@@ -29,7 +29,7 @@ pub(crate) struct Judge<'a> {
     pub findings: Vec<Finding>,
     /// Files that may be lost with no prompt, provided that they are copied first.
     pub keep: BTreeSet<PathBuf>,
-    /// Files that a yes to one of the findings would lose.
+    /// Files that are copied if they can be, such as those that a yes to a finding would lose.
     pub at_risk: BTreeSet<PathBuf>,
     /// Faults in the config, for the user.
     pub notices: Vec<String>,

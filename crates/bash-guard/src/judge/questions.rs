@@ -12,6 +12,9 @@ use crate::rules::{self, Rule};
 use crate::unsaved::{self, Kind, SurveyError, Unsaved};
 use crate::{disposable, saved};
 
+/// Larger logs and backups would crowd work out of the store.
+const MAX_DRAFT: u64 = 1 << 20;
+
 pub(super) struct Question<'a> {
     pub step: Step<'a>,
     pub paths: Vec<PathBuf>,
@@ -86,7 +89,9 @@ impl<'a> Judge<'a> {
                 self.report(rule, *step, &format!("it may, and that cannot be checked ({error})"))
             }
             (Stake::Rewrite, Err(error)) => self.doubt(rules::NOT_SAVED, *step, &error.to_string()),
-            (Stake::Loss(_), _) if files.keys().all(|file| is_litter(file)) => {}
+            (Stake::Loss(_), _) if files.keys().all(|file| is_litter(file)) => {
+                self.at_risk.extend(files.into_keys().filter(|file| is_small_draft(file)));
+            }
             (Stake::Loss(rule) | Stake::Outside(rule), _) => {
                 self.report(rule, *step, &self.holding(paths, &files));
                 self.at_risk.extend(files.into_keys());
@@ -163,4 +168,9 @@ fn is_named(file: &Path, dir: &Path, names: &[String]) -> bool {
 
 pub(super) fn is_litter(file: &Path) -> bool {
     file.file_name().and_then(|name| name.to_str()).is_some_and(disposable::is_litter_name)
+}
+
+fn is_small_draft(litter: &Path) -> bool {
+    !disposable::is_byproduct_name(&litter.to_string_lossy())
+        && litter.metadata().is_ok_and(|file| file.len() <= MAX_DRAFT)
 }
