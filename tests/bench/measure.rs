@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -12,9 +13,9 @@ use serde_json::Value;
 use crate::workloads::HOOKS;
 
 const MIN_ROUNDS: usize = 7;
-const MAX_ROUNDS: usize = 300;
+const MAX_ROUNDS: usize = 200;
 /// A workload gets no more rounds once it has taken this long.
-const BUDGET: Duration = Duration::from_secs(2);
+const BUDGET: Duration = Duration::from_secs(5);
 
 /// One program to time.
 #[derive(Clone)]
@@ -98,14 +99,16 @@ impl<'a> Race<'a> {
         }
     }
 
-    /// In milliseconds. The order rotates, so that no program always follows the same one.
+    /// In milliseconds. The order is shuffled, since a large program leaves the caches cold for the next.
     pub(crate) fn medians(&self, min_rounds: usize, max_rounds: usize) -> Vec<f64> {
         let (start, count) = (Instant::now(), self.runners.len());
         let mut samples = vec![Vec::new(); count];
         for round in
             (0..max_rounds).take_while(|round| *round < min_rounds || start.elapsed() < BUDGET)
         {
-            for index in (0..count).map(|turn| (turn + round) % count) {
+            let (mut order, random) = (Vec::from_iter(0..count), RandomState::new());
+            order.sort_by_key(|index| random.hash_one(index));
+            for index in order {
                 samples[index].push(self.time(&self.runners[index], round));
             }
         }
