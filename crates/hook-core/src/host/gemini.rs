@@ -129,7 +129,7 @@ fn change(files: Vec<PathBuf>) -> ToolAction {
         file.extension().is_some_and(|extension| extension == "md")
             && paths::from_env("GEMINI_PLANS_DIR").as_deref() == file.parent()
     };
-    if files.iter().all(is_plan) { ToolAction::Other } else { ToolAction::Files(files) }
+    ToolAction::Files(files.into_iter().filter(|file| !is_plan(file)).collect())
 }
 
 /// Models copy the `@` of a mention into a path. The host drops it, unless such a name exists.
