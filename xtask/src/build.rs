@@ -32,10 +32,10 @@ pub(crate) fn hooks(profile: Profile) -> Result<PathBuf> {
     match profile {
         Profile::Debug => _ = cargo.args(["--workspace", "--bins"]),
         Profile::Dist | Profile::Traced => {
-            cargo.args(["--profile", "dist"]);
+            cargo.arg("--release");
             cargo.args(HookName::ALL.map(|hook| format!("--package={hook}")));
             cargo.envs(
-                (profile == Profile::Traced).then_some(("CARGO_PROFILE_DIST_STRIP", "false")),
+                (profile == Profile::Traced).then_some(("CARGO_PROFILE_RELEASE_STRIP", "false")),
             );
             if cfg!(all(target_os = "linux", target_env = "gnu")) {
                 cargo.args(["--target", "host-tuple"]);
