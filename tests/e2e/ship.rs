@@ -137,7 +137,7 @@ fn the_archive_installs_all_four_where_there_is_no_rust() {
         .stdout(contains("LICENSE: OK"))
         .stdout(contains("fmt-on-save: OK"));
 
-    let is_static = cfg!(target_os = "linux") && built_binaries().ends_with("dist");
+    let is_static = cfg!(target_os = "linux") && built_binaries().ends_with("release");
     for hook in ALL_HOOKS {
         let start =
             String::from_utf8_lossy(&fs::read(unpacked.join(hook)).unwrap()[..4096]).into_owned();
