@@ -108,7 +108,7 @@ impl<'a> Zones<'a> {
             !home.is_some_and(|home| home.starts_with(tree)) && !cx.project.is_temp(tree)
         };
         let tree = self.work_tree.get_or_init(|| {
-            git::work_tree(&hook_core::paths::resolve(&cx.cwd)).filter(usable).map(PathBuf::from)
+            git::work_tree(&cx.project.resolve(&cx.cwd)).filter(usable).map(PathBuf::from)
         });
         tree.as_deref().into_iter().chain([cx.project.root()])
     }

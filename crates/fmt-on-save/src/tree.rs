@@ -40,10 +40,7 @@ pub(crate) struct Document {
 
 impl<'a> Tree<'a> {
     pub(crate) fn above(file: &Path, project: &'a Project) -> Result<Self, Left> {
-        let file = match file.strip_prefix(project.root()) {
-            Ok(relative) => paths::resolve_in(project.root(), relative),
-            Err(_) => paths::resolve(file),
-        };
+        let file = project.resolve(file);
         let above = || file.ancestors().skip(1);
         let worktree = own_worktree(&file);
         let is_worktree = |dir: &Path| Some(dir) == worktree;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use hook_core::event::{NativePlan, Tool, ToolAction};
-use hook_core::{Decision, ThisMachine, Verdict, host, paths, protect};
+use hook_core::{Decision, ThisMachine, Verdict, host, protect};
 use shell_effects::{Analysis, Effect};
 
 use crate::approval::Standing;
@@ -31,7 +31,7 @@ pub(crate) fn judge(keeper: &Keeper, tool: &Tool) -> Result<Verdict, Error> {
             (guard(keeper, command, &analysis), Reach::of_command(keeper, command, &analysis))
         }
         ToolAction::Files(paths) => {
-            files.extend(paths.iter().map(|path| paths::resolve(path)));
+            files.extend(paths.iter().map(|path| cx.project.resolve(path)));
             (protect::files(cx, paths), Reach::of_files(keeper, &files))
         }
         // Its commands and redirections are written much as the shell's are. That proves nothing

@@ -187,7 +187,7 @@ impl Keeper<'_> {
     /// The work trees that a call may change: the one that it runs in, and those of its files.
     pub(crate) fn trees(&self, files: &[PathBuf]) -> Vec<PathBuf> {
         let (project, cwd) = (&self.cx.project, &self.cx.cwd);
-        let cwd = if cwd == project.root() { cwd.clone() } else { paths::resolve(cwd) };
+        let cwd = project.resolve(cwd);
         let inside = files.iter().filter(|file| file.starts_with(project.root()));
         let tops = [&cwd].into_iter().chain(inside).filter_map(|path| git::work_tree(path));
         // A repository of dotfiles in the home folder is not the project's.
