@@ -154,6 +154,12 @@ impl Scratch {
         command
     }
 
+    /// What a subcommand prints, given that it succeeds.
+    pub fn output(&self, hook: &str, args: &[&str]) -> String {
+        let done = self.command(hook).args(args).assert().success();
+        String::from_utf8_lossy(&done.get_output().stdout).into_owned()
+    }
+
     /// Starts a hook as the host would. A payload with no `cwd` gets the project's.
     pub fn send(&self, hook: &str, payload: &Value) -> Answer {
         let mut payload = payload.clone();

@@ -15,15 +15,8 @@ use super::send_after;
 
 const FAILING_CHECK: &str = "[[stop-gate.check]]\nname = 'lint'\nrun = 'echo broken; exit 1'\n";
 
-fn output(scratch: &Scratch, hook: &str, args: &[&str]) -> String {
-    String::from_utf8_lossy(
-        &scratch.command(hook).args(args).assert().success().get_output().stdout,
-    )
-    .into_owned()
-}
-
 fn saved_ids(scratch: &Scratch) -> Vec<String> {
-    let listed = output(scratch, "bash-guard", &["saved"]);
+    let listed = scratch.output("bash-guard", &["saved"]);
     listed.lines().filter(|line| line.contains("  rm ")).map(|line| line[..10].to_owned()).collect()
 }
 
@@ -61,7 +54,7 @@ fn sixty_four_hooks_at_once() {
         }
     });
     for id in saved_ids(&scratch) {
-        output(&scratch, "bash-guard", &["restore", &id]);
+        scratch.output("bash-guard", &["restore", &id]);
     }
     for n in 0..64 {
         assert_eq!(scratch.read(format!("file{n}")), n.to_string());
@@ -118,7 +111,7 @@ fn killed_while_saving_or_restoring_a_copy() {
     scratch.write("notes.txt", &old);
     let restore_all = || {
         for id in saved_ids(&scratch) {
-            output(&scratch, "bash-guard", &["restore", &id]);
+            scratch.output("bash-guard", &["restore", &id]);
         }
         assert!(scratch.read("notes.txt") == old);
     };
@@ -131,7 +124,7 @@ fn killed_while_saving_or_restoring_a_copy() {
         assert!(
             now == new
                 || (now == old
-                    && output(&scratch, "bash-guard", &["saved"]).contains("bash-guard restore"))
+                    && scratch.output("bash-guard", &["saved"]).contains("bash-guard restore"))
         );
     });
 }
@@ -164,7 +157,7 @@ fn killed_while_writing_the_gate_the_log_or_a_turn() {
     });
     assert_eq!(edit("session-1"), Pass);
     kill_at_each_moment(&scratch, "plan-gate", &["reset"], &Value::Null, || {
-        drop(output(&scratch, "plan-gate", &["log"]))
+        drop(scratch.output("plan-gate", &["log"]))
     });
     kill_at_each_moment(&scratch, "stop-gate", &[], &payload::prompt("go"), || ());
     assert_gates_hold(&scratch, |hook, call| scratch.send(hook, &call));
@@ -197,7 +190,7 @@ fn a_corrupt_state_folder() {
     assert_gates_hold(&scratch, |hook, call| scratch.send(hook, &call));
     scratch.judge("bash-guard", "rm notes.txt").assert_silent();
     fs::remove_file(scratch.path("notes.txt")).unwrap();
-    output(&scratch, "bash-guard", &["restore", &saved_ids(&scratch)[0]]);
+    scratch.output("bash-guard", &["restore", &saved_ids(&scratch)[0]]);
     assert_eq!(scratch.read("notes.txt"), "only copy\n");
 }
 
